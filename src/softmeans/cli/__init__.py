@@ -1,0 +1,29 @@
+"""The `softmeans` command.
+
+A command's module imports heavy libraries inside its function, so that `--help` answers at once.
+"""
+
+import pkgutil
+
+import click
+
+from softmeans.cli.errors import OneLineErrors
+
+COMMANDS = {
+    "table": "softmeans.cli.table:table",
+    "predict": "softmeans.cli.predict:predict",
+}
+
+
+class _Commands(OneLineErrors):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return pkgutil.resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="softmeans")
+def main() -> None:
+    """Fuzzy clustering of tables, images, signals and documents."""

@@ -1,0 +1,60 @@
+"""What every clustering command does around its model: check, show progress, write, print."""
+
+import json
+import signal
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from softmeans.cli.errors import one_line, printable
+from softmeans.io.folder import check_folder
+
+if TYPE_CHECKING:
+    from softmeans.models.result import Result
+
+
+def run(compute: Callable[[], "Result"], *, out: Path | None, as_json: bool, force: bool) -> Path:
+    """Compute a result, write it and print its summary. Return its folder."""
+    if out is not None:  # Before the work, not after it.
+        check_folder(out, ("memberships.csv", "model.npz", "report.html"), force=force)
+    # Leave by an exception when told to stop, so that unfinished outputs are removed.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    with warnings.catch_warnings(record=True) as caught, _progress() as show:
+        warnings.simplefilter("default", UserWarning)
+        show("Clustering")
+        result = compute()
+        result.notes.extend(dict.fromkeys(one_line(str(each.message)) for each in caught))
+        show("Writing the results")
+        folder = result.write(out, force=force)
+    if as_json:
+        click.echo(json.dumps(result.summary() | {"folder": str(folder)}, allow_nan=False))
+    else:
+        click.echo(printable(f"{result}\n\nResults are in {folder} (open report.html)"))
+    return folder
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[str], None]]:
+    """Yield a function that names the work in hand, beside a spinner, on a terminal only."""
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
+
+    from softmeans.engine.jit import announce_compiling
+
+    console = Console(stderr=True, highlight=False)
+    announce_compiling(lambda: console.print("Compiling for this machine; later runs skip this."))
+    with Progress(
+        SpinnerColumn(),
+        "{task.description}",
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not sys.stderr.isatty(),
+    ) as progress:
+        task = progress.add_task("Starting")
+        yield lambda description: progress.update(task, description=description)

@@ -1,0 +1,2 @@
+from .base import Extraction as Extraction
+from .base import Extractor as Extractor

@@ -1,0 +1,92 @@
+"""Rendering a report: one HTML page that holds its own styles and pictures."""
+
+import base64
+import io
+import math
+import warnings
+from functools import cache
+from typing import Any
+
+import jinja2
+import matplotlib
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+from softmeans.report.palette import cluster_colors
+
+INK, FAINT = "#1f2933", "#cbd2d9"
+STYLE: dict[Any, Any] = {
+    "axes.edgecolor": FAINT,
+    "axes.labelcolor": INK,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10,
+    "figure.constrained_layout.use": True,
+    "font.size": 9,
+    "legend.frameon": False,
+    "svg.fonttype": "none",  # The browser draws the text, in any script.
+    "svg.hashsalt": "softmeans",  # The same result gives the same page.
+    "text.color": INK,
+    "text.parse_math": False,
+    "text.usetex": False,
+    "xtick.color": FAINT,
+    "xtick.labelcolor": INK,
+    "ytick.color": FAINT,
+    "ytick.labelcolor": INK,
+}
+
+
+def render(template: str, result: Any, **context: Any) -> str:
+    """Fill a template that extends `base.html`.
+
+    Pass each figure as a function that draws on an empty `Figure`, and place it with the macro
+    `figure`, so that it is drawn in the page's style.
+    """
+    analyzer = result.pipeline.analyzer
+    colors = [to_hex(color) for color in cluster_colors(analyzer.n_clusters_)]
+    page = _environment().get_template(template)
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        return page.render(result=result, analyzer=analyzer, colors=colors, **context)
+
+
+def data_uri(content: bytes, media_type: str) -> str:
+    """Return an address that holds `content` itself."""
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def format_number(value: float, digits: int = 4) -> str:
+    """Round for reading: to `digits` significant digits, but never within the whole part."""
+    if math.isnan(value):
+        return "–"
+    if 10 ** (digits - 1) <= abs(value) < 1e12:
+        return f"{value:,.0f}"
+    return f"{value:.{digits}g}"
+
+
+def _drawing(draw: Any, width: float, height: float) -> str:
+    """Return a figure as SVG; artists with `rasterized=True` become one bitmap within it."""
+    figure = Figure(figsize=(width, height))
+    draw(figure)
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="svg", dpi=130, metadata={"Date": None})
+    return data_uri(buffer.getvalue(), "image/svg+xml")
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("softmeans.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {
+        "number": format_number,
+        "thousands": "{:,}".format,
+        "percent": "{:.0%}".format,
+        "drawing": _drawing,
+    }
+    return environment

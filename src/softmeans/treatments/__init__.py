@@ -1,0 +1,5 @@
+"""Post treatments: memberships in, results in the objects' own terms out."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,3 @@
+from .base import Partition as Partition
+from .base import Treatment as Treatment
+from .rows import LabelRows as LabelRows

@@ -1,0 +1,55 @@
+"""Memberships as columns of a table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from softmeans.treatments.base import Partition
+
+AMBIGUOUS_GAP = 0.2
+
+
+def membership_gap(memberships: np.ndarray) -> np.ndarray:
+    """Return how far each row's largest membership lies above its second largest."""
+    if memberships.shape[-1] == 1:
+        return memberships[..., 0]
+    top = np.partition(memberships, -2, axis=-1)
+    return top[..., -1] - top[..., -2]
+
+
+def membership_frame(
+    memberships: np.ndarray, labels: np.ndarray, gap: float = AMBIGUOUS_GAP
+) -> pd.DataFrame:
+    """Return the columns `cluster`, `membership_0`, ... and `ambiguous`."""
+    frame = pd.DataFrame(memberships).add_prefix("membership_")
+    frame.insert(0, "cluster", labels)
+    frame["ambiguous"] = (membership_gap(memberships) < gap) | (labels < 0)
+    return frame
+
+
+@dataclass(frozen=True)
+class LabelRows:
+    """Give each row of a table its cluster, its memberships, and a mark if it is ambiguous.
+
+    A row is ambiguous if its two largest memberships are close, if it is in no cluster, or if it
+    has under half of its values: few values look surer than they are.
+
+    Parameters
+    ----------
+    gap : float, default=0.2
+        Two memberships are close if they differ by less than this.
+    """
+
+    gap: float = AMBIGUOUS_GAP
+
+    def __call__(self, partition: Partition) -> pd.DataFrame:
+        """Return `cluster`, `membership_0`, ... and `ambiguous`, on the table's own index."""
+        frame = membership_frame(partition.memberships, partition.labels, self.gap)
+        features = partition.extraction.features
+        if isinstance(features, np.ndarray | pd.DataFrame):
+            frame["ambiguous"] |= np.isnan(np.asarray(features)).mean(axis=1) > 0.5
+        objects = partition.objects
+        if isinstance(objects, pd.DataFrame | pd.Series) and len(objects) == len(frame):
+            frame.index = objects.index
+        return frame
