@@ -1,3 +1,9 @@
 from .models.storage import load as load
 from .models.storage import save as save
+from .models.table import cluster_table as cluster_table
 from .pipeline import FuzzyPipeline as FuzzyPipeline
+from .report.plots import plot_centers as plot_centers
+from .report.plots import plot_map as plot_map
+from .report.plots import plot_profiles as plot_profiles
+from .report.plots import plot_selection as plot_selection
+from .report.plots import plot_stability as plot_stability

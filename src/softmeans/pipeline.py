@@ -24,7 +24,9 @@ class FuzzyPipeline(BaseEstimator):
     analyzer : estimator
         `FuzzyCMeans` or one of its presets.
     post : callable, optional
-        Turns a `softmeans.treatments.Partition` into what `apply` returns.
+        Turns a `softmeans.treatments.Partition` into what `apply` returns. Where rows of features
+        are not the objects' own units (distinct colors, not pixels), it sets `regroups = True`,
+        and `predict` and `predict_proba` return its result's `labels` and `memberships`.
 
     Examples
     --------
@@ -100,23 +102,26 @@ class FuzzyPipeline(BaseEstimator):
         return self._treat(self.fit_partition(objects, y, sample_weight))
 
     def predict(self, objects: Any) -> np.ndarray:
-        """Return the cluster of each row of features, before the post treatment."""
-        return self.partition(objects).labels
+        """Return the cluster of each row, pixel, sample or document."""
+        return self._per_object(self.partition(objects)).labels
 
     def fit_predict(
         self, objects: Any, y: Any = None, sample_weight: ArrayLike | None = None
     ) -> np.ndarray:
-        """Fit, and return the cluster of each row of features."""
-        return self.fit_partition(objects, y, sample_weight).labels
+        """Fit, and return the cluster of each row, pixel, sample or document."""
+        return self._per_object(self.fit_partition(objects, y, sample_weight)).labels
 
     def predict_proba(self, objects: Any) -> np.ndarray:
-        """Return the memberships of each row of features, before the post treatment."""
-        return self.partition(objects).memberships
+        """Return the memberships of each row, pixel, sample or document."""
+        return self._per_object(self.partition(objects)).memberships
 
     def score(self, objects: Any, y: Any = None) -> float:
         """Return minus the analyzer's objective on the features of `objects`."""
         extraction = self.partition(objects).extraction
         return self.analyzer.score(extraction.features, sample_weight=extraction.weights)
+
+    def _per_object(self, partition: Partition) -> Any:
+        return self._treat(partition) if getattr(self.post, "regroups", False) else partition
 
     def _treat(self, partition: Partition) -> Any:
         return partition.memberships if self.post is None else self.post(partition)

@@ -23,7 +23,7 @@ class _NumberOrAuto(click.ParamType):
                 return self.number(value)
         except ValueError:
             pass
-        self.fail(f"{value!r} is neither 'auto' nor a {self.name} of at least 1.", param, ctx)
+        raise click.BadParameter(f"{value!r} is neither 'auto' nor a {self.name} of at least 1.")
 
 
 def _together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -69,6 +69,32 @@ analyzer_options = _together(
         metavar="N",
         default=0,
         help="Seed of the random start.  [default: 0]",
+    ),
+)
+
+# Passed on as columns and exclude.
+column_options = _together(
+    click.option(
+        "--columns",
+        multiple=True,
+        metavar="A,B",
+        help="Cluster these columns.  [default: all measurements]",
+    ),
+    click.option("--exclude", multiple=True, metavar="A,B", help="Leave these columns out."),
+)
+
+# Passed on as sheet, header and decimal, which `read_table` takes.
+reading_options = _together(
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option(
+        "--header/--no-header",
+        default=None,
+        help="Whether a row names the columns.  [default: detected]",
+    ),
+    click.option(
+        "--decimal",
+        type=click.Choice([".", ","]),
+        help="The decimal mark in numbers like 1,234.  [default: detected]",
     ),
 )
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from softmeans.cli.options import output_options
+from softmeans.cli.options import output_options, reading_options
 from softmeans.cli.running import run
 from softmeans.models.catalog import PREDICTORS
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("model")
 @click.argument("file")
+@reading_options
 @output_options
 def predict(
     model: str, file: str, out: Path | None, as_json: bool, force: bool, **options: Any

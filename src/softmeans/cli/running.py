@@ -28,7 +28,8 @@ def run(compute: Callable[[], "Result"], *, out: Path | None, as_json: bool, for
         warnings.simplefilter("default", UserWarning)
         show("Clustering")
         result = compute()
-        result.notes.extend(dict.fromkeys(one_line(str(each.message)) for each in caught))
+        notes = [*result.notes, *(str(each.message) for each in caught)]
+        result.notes = list(dict.fromkeys(map(one_line, notes)))
         show("Writing the results")
         folder = result.write(out, force=force)
     if as_json:

@@ -1,2 +1,3 @@
 from .base import Extraction as Extraction
 from .base import Extractor as Extractor
+from .table import TableExtractor as TableExtractor

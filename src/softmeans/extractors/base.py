@@ -61,7 +61,8 @@ class Extractor(TransformerMixin, BaseEstimator, ABC):
         """Take over what `export_state` returned."""
         if strangers := [name for name in state if not _is_learned(name)]:
             raise ValueError(f"{type(self).__name__} learns nothing named {strangers[0]!r}.")
-        vars(self).update(state)
+        for name, value in state.items():
+            setattr(self, name, value)
 
 
 def _is_learned(name: str) -> bool:

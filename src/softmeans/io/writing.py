@@ -1,15 +1,79 @@
-"""Writing tables as CSV that is safe to open in a spreadsheet."""
+"""Writing tables as CSV that keeps every value, and is safe to open in a spreadsheet."""
 
+import itertools
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from softmeans.extractors.numbers import NUMBER, plain_floats
+
+_BLOCK_CELLS = 1 << 20
+_DECIMALS = 9  # Of memberships, which would otherwise make up most of a file.
+_TEXT = pa.large_string()
+_FORMULA = r"^\s*[-+=@]|^[\t\r]"
+_HARMLESS = rf"{NUMBER}|^-*$|^[-+](?i:inf|infinity|nan)$"
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Write `frame` without its index."""
-    frame.to_csv(path, index=False)
+    """Write `frame` without its index, as UTF-8.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe. Nothing else changes.
+    """
+    step = max(1000, _BLOCK_CELLS // frame.shape[1])
+    header = _escaped(pa.array(map(str, frame.columns), _TEXT))
+    with open(path, "wb") as file:
+        file.write(f"{','.join(header.to_pylist())}\n".encode())
+        for start in range(0, len(frame), step):
+            fields = [_fields(column) for _, column in frame.iloc[start : start + step].items()]
+            file.write(_content(_joined(_joined(*fields, by=","), "", by="\n")))
 
 
 def beside(theirs: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:
-    """Put our columns after the input's."""
+    """Put our columns after the input's, with a suffix if the input has such columns already."""
+    ours = ours.round(_DECIMALS).add_suffix(free_suffix(theirs.columns, ours.columns))
     return pd.concat([theirs, ours.set_axis(theirs.index)], axis=1)
+
+
+def free_suffix(theirs: Iterable[Any], ours: Iterable[str]) -> str:
+    """Return the first of "", "_2", "_3", ... that sets all our names apart from theirs."""
+    taken = {str(name).strip().casefold() for name in theirs}
+    suffixes = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
+    return next(suffix for suffix in suffixes if not taken & {name + suffix for name in ours})
+
+
+def _fields(column: pd.Series) -> pa.Array:
+    is_number = column.dtype.kind in "iuf"
+    cells = pa.array(column if is_number else column.astype("string"), from_pandas=True)
+    text = pa.chunked_array(cells).combine_chunks().cast(_TEXT)
+    return (text if is_number else _escaped(text)).fill_null("")
+
+
+def _escaped(text: pa.Array) -> pa.Array:
+    # Most columns have none of the characters in question, which their bytes show at once.
+    content = _content(text).to_pybytes()
+    if any(byte in content for byte in b"-+=@\t\r") and plain_floats(text) is None:
+        formulas = pc.match_substring_regex(text, _FORMULA)
+        harmless = pc.match_substring_regex(pc.utf8_trim_whitespace(text), _HARMLESS)
+        text = pc.if_else(pc.and_not(formulas, harmless), _joined("'", text), text)
+    # Semicolons and tabs too: in some languages a spreadsheet would start a new cell there.
+    if any(byte in content for byte in b',;\t"\r\n'):
+        quoted = _joined('"', pc.replace_substring(text, '"', '""'), '"')
+        text = pc.if_else(pc.match_substring_regex(text, '[,;\t"\r\n]'), quoted, text)
+    return text
+
+
+def _joined(*parts: pa.Array | str, by: str = "") -> pa.Array:
+    return pc.binary_join_element_wise(
+        *(pa.scalar(part, _TEXT) if isinstance(part, str) else part for part in (*parts, by))
+    )
+
+
+def _content(text: pa.Array) -> pa.Buffer:
+    """Return the bytes of all cells, end to end."""
+    _, offsets, content = text.buffers()
+    bounds = memoryview(offsets).cast("q")
+    return content[bounds[text.offset] : bounds[text.offset + len(text)]]

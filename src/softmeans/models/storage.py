@@ -59,7 +59,9 @@ def load(path: StrPath) -> Any:
         try:
             arrays = _read_arrays(file)
             document = json.loads(arrays["model.json"].tobytes())
-            version = document["version"] if document["format"] == FORMAT else None
+            if document["format"] != FORMAT:
+                raise ValueError("it is of another format")
+            version = document["version"]
             if version == VERSION:
                 return _decode(document["model"], arrays)
             if not version > VERSION:
@@ -91,6 +93,10 @@ def _storable(name: str) -> type | None:
     return importlib.import_module("softmeans.parts").BUILT_IN.get(name)
 
 
+def _is_storable(value: Any) -> bool:
+    return type(value) is _storable(type(value).__name__)  # Not a subclass, nor a namesake.
+
+
 def _encode(value: Any, place: str, arrays: dict[str, np.ndarray]) -> Any:
     """Return `value` as JSON. Its arrays go to `arrays`, named after their `place`."""
     if isinstance(value, np.generic):
@@ -114,25 +120,23 @@ def _encode(value: Any, place: str, arrays: dict[str, np.ndarray]) -> Any:
 
 def _encode_object(value: Any, place: str, arrays: dict[str, np.ndarray]) -> dict[str, Any]:
     name = type(value).__name__
-    if _storable(name) is not type(value):
+    if not _is_storable(value):
         raise ValueError(
             f"Cannot save {getattr(value, '__name__', name)} (at {place}): a model file holds only "
             "softmeans' own extractors, parts and treatments. Use pickle for this model."
         )
+
+    def encode_each(entries: Mapping[str, Any], within: str) -> dict[str, Any]:
+        return {key: _encode(item, f"{within}.{key}", arrays) for key, item in entries.items()}
+
     if dataclasses.is_dataclass(value):
-        fields = dataclasses.fields(value)
-        sections = {"params": {f.name: getattr(value, f.name) for f in fields if f.init}}
-    else:
-        check_is_fitted(value)
-        sections = {"params": value.get_params(deep=False)}
-        if hasattr(value, "export_state"):
-            sections["state"] = value.export_state()
-    return {"class": name} | {
-        section: {key: _encode(item, f"{place}.{key}", arrays) for key, item in entries.items()}
-        if section == "params"
-        else {key: _encode(item, f"{place}.state.{key}", arrays) for key, item in entries.items()}
-        for section, entries in sections.items()
-    }
+        params = {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.init}
+        return {"class": name, "params": encode_each(params, place)}
+    check_is_fitted(value)
+    node = {"class": name, "params": encode_each(value.get_params(deep=False), place)}
+    if hasattr(value, "export_state"):
+        node["state"] = encode_each(value.export_state(), f"{place}.state")
+    return node
 
 
 def _decode(node: Any, arrays: Mapping[str, np.ndarray]) -> Any:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-import math
+import re
 import warnings
 from functools import cache
 from typing import Any
@@ -11,9 +11,13 @@ import jinja2
 import matplotlib
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from PIL import Image
 
+from softmeans.report.numbers import counted, format_number
 from softmeans.report.palette import cluster_colors
+from softmeans.report.plots import plot_selection
 
+_LARGE_BITMAP = re.compile(rb"data:image/png;base64,([\sA-Za-z0-9+/=]{30000,})")
 INK, FAINT = "#1f2933", "#cbd2d9"
 STYLE: dict[Any, Any] = {
     "axes.edgecolor": FAINT,
@@ -45,6 +49,9 @@ def render(template: str, result: Any, **context: Any) -> str:
     """
     analyzer = result.pipeline.analyzer
     colors = [to_hex(color) for color in cluster_colors(analyzer.n_clusters_)]
+    selection = None if result.predicted else analyzer.n_clusters_selection_
+    if selection is not None:
+        context["draw_selection"] = lambda figure: plot_selection(selection, ax=figure.subplots())
     page = _environment().get_template(template)
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
@@ -56,22 +63,21 @@ def data_uri(content: bytes, media_type: str) -> str:
     return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
-def format_number(value: float, digits: int = 4) -> str:
-    """Round for reading: to `digits` significant digits, but never within the whole part."""
-    if math.isnan(value):
-        return "–"
-    if 10 ** (digits - 1) <= abs(value) < 1e12:
-        return f"{value:,.0f}"
-    return f"{value:.{digits}g}"
-
-
 def _drawing(draw: Any, width: float, height: float) -> str:
     """Return a figure as SVG; artists with `rasterized=True` become one bitmap within it."""
     figure = Figure(figsize=(width, height))
     draw(figure)
     buffer = io.BytesIO()
     figure.savefig(buffer, format="svg", dpi=130, metadata={"Date": None})
-    return data_uri(buffer.getvalue(), "image/svg+xml")
+    return data_uri(_LARGE_BITMAP.sub(_as_webp, buffer.getvalue()), "image/svg+xml")
+
+
+def _as_webp(match: re.Match[bytes]) -> bytes:
+    """Repack a PNG, which takes several times the space for thousands of thin lines."""
+    buffer = io.BytesIO()
+    picture = Image.open(io.BytesIO(base64.b64decode(match[1])))
+    picture.save(buffer, "webp", quality=80, alpha_quality=40, method=1)
+    return data_uri(buffer.getvalue(), "image/webp").encode()
 
 
 @cache
@@ -85,6 +91,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {
         "number": format_number,
+        "counted": counted,
         "thousands": "{:,}".format,
         "percent": "{:.0%}".format,
         "drawing": _drawing,

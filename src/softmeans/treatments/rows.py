@@ -49,7 +49,9 @@ class LabelRows:
         features = partition.extraction.features
         if isinstance(features, np.ndarray | pd.DataFrame):
             frame["ambiguous"] |= np.isnan(np.asarray(features)).mean(axis=1) > 0.5
-        objects = partition.objects
-        if isinstance(objects, pd.DataFrame | pd.Series) and len(objects) == len(frame):
-            frame.index = objects.index
+        index = partition.extraction.layout
+        if isinstance(partition.objects, pd.DataFrame | pd.Series):
+            index = partition.objects.index
+        if isinstance(index, pd.Index) and len(index) == len(frame):
+            frame.index = index
         return frame

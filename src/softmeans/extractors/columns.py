@@ -1,0 +1,179 @@
+"""Telling measurements from the other columns of a table."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from softmeans.extractors.cells import is_zero_padded
+from softmeans.extractors.numbers import is_number, is_quantity, is_word
+
+RESULT_COLUMN = re.compile(r"(cluster|ambiguous|membership_\d+)(_\d+)?")
+
+# fmt: off
+_YEARS = {"year", "yr", "jahr", "année", "annee", "año", "ano", "anno"}
+_DATES = {"date", "datum", "datetime", "timestamp", "month", "day", "weekday"}
+_IDENTIFIERS = {"id", "uid", "uuid", "key", "idx", "nr", "code", "zip", "zipcode", "postcode",
+                "phone", "isbn", "sku"}
+_COUNTERS = {"index", "no", "number", "row", "rownames", "#"}
+_LABELS = {"label", "class", "target", "group", "category", "type", "species"}
+# fmt: on
+_DATE_TEXT = re.compile(
+    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-\d\d$|\d\d?:\d\d|\d\d?[- .]+[^\W\d]{3,9}[- .,]+\d\d"
+    r"|[^\W\d]{3,9}\.? \d\d?,? \d{4}"
+)
+
+Names = str | Iterable[Any]
+
+
+def column_names(columns: Iterable[Any]) -> list[str]:
+    """Return distinct names without outer spaces. A blank one becomes column_1, column_2, ..."""
+    names: dict[str, None] = {}
+    for position, column in enumerate(columns, start=1):
+        name = stem = str(column).strip() or f"column_{position}"
+        copies = 1
+        while name in names:
+            copies += 1
+            name = f"{stem}_{copies}"
+        names[name] = None
+    return list(names)
+
+
+def find_columns(wanted: Names, available: Sequence[str]) -> list[str]:
+    """Return the table's names for `wanted`: names, or lists of them joined by commas.
+
+    Where there is no exact match, letter case and outer spaces do not count.
+    """
+    exact = set(available)
+    loose: dict[str, list[str]] = {}
+    for name in available:
+        loose.setdefault(_loosely(name), []).append(name)
+
+    def matches(name: str) -> list[str]:
+        return [name] if name in exact else loose.get(_loosely(name), [])
+
+    found = []
+    for entry in [wanted] if isinstance(wanted, str) else map(str, wanted):
+        for name in [entry] if matches(entry) else entry.split(","):
+            if len(matches(name)) != 1:
+                close = difflib.get_close_matches(name, available, n=1, cutoff=0.8)
+                hint = f"Did you mean {close[0]!r}?" if close else f"It has {listed(available)}."
+                raise ValueError(f"The table has no column {name!r}. {hint}")
+            found += matches(name)
+    return list(dict.fromkeys(found))
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """Join names for a message, and cut a long list short."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def choose_columns(
+    values: pd.DataFrame,
+    columns: Names | None = None,
+    exclude: Names = (),
+    *,
+    keep_flat: bool = False,
+) -> tuple[list[str], dict[str, str]]:
+    """Return the columns to cluster, and the reason for leaving out each other one.
+
+    In `values`, columns of numbers have a numeric type. `keep_flat` keeps the constant and the
+    empty ones, for a caller that has yet to see the rest of the table.
+    """
+    names = list(values.columns)
+    left_out = dict.fromkeys(find_columns(exclude, names), "excluded")
+    if named := find_columns(() if columns is None else columns, names):
+        used = [name for name in named if name not in left_out]
+        return used, dict.fromkeys(values.columns.drop(named), "not named") | left_out
+    has_results = {"cluster", "membership_0"} & set(names)
+    for name in values.columns.drop(list(left_out)):
+        if name == "ambiguous" or (has_results and RESULT_COLUMN.fullmatch(name)):
+            left_out[name] = "earlier result"
+        elif values[name].dtype.kind not in "iuf":
+            left_out[name] = _kind_of_text(values[name])
+        else:
+            reason = _why_not_measured(name, values[name].to_numpy(float, na_value=np.nan))
+            if reason and not (keep_flat and reason in ("constant", "empty")):
+                left_out[name] = reason
+    return [name for name in names if name not in left_out], left_out
+
+
+def describe_left_out(left_out: dict[str, str]) -> str:
+    """List columns by their reason: "species, island (text); year (year)"."""
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in left_out.items():
+        by_reason.setdefault(reason, []).append(name)
+    return "; ".join(f"{listed(names)} ({reason})" for reason, names in by_reason.items())
+
+
+def _loosely(name: str) -> str:
+    return name.strip().removeprefix("'").casefold()
+
+
+def _kind_of_text(column: pd.Series) -> str:
+    if column.dtype.kind in "mM":
+        return "date"
+    cells = column.iloc[:: len(column) // 1000 + 1].dropna().astype(str).str.strip().tolist()
+    words = [cell for cell in cells if is_word(cell)]
+    if is_zero_padded(column):
+        return "identifier"
+    if not words:
+        return "text"
+    if sum(map(is_number, cells)) >= 0.1 * len(words):
+        return f"numbers mixed with text such as {words[0][:20]!r}"
+    if np.mean([bool(_DATE_TEXT.match(word)) for word in words]) > 0.5:
+        return "date"
+    if all(map(is_quantity, words)):
+        return f"numbers with differing units, such as {words[0][:20]!r}"
+    if len(set(words)) == len(words) > 10 and not any(" " in word for word in words):
+        return "identifier"
+    return "text"
+
+
+def _why_not_measured(name: str, numbers: np.ndarray) -> str | None:
+    numbers = numbers[~np.isnan(numbers)]
+    if not len(numbers):
+        return "empty"
+    return _role(name, numbers) or ("constant" if numbers.min() == numbers.max() else None)
+
+
+def _role(name: str, numbers: np.ndarray) -> str | None:
+    """Recognize numbers that tell when, which or what kind, and not how much."""
+    low, high, n = numbers.min(), numbers.max(), len(numbers)
+    words = re.findall(r"[^\W_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
+    if words[-1] in _DATES and "per" not in words and low > 1e4:
+        return "date"
+    if np.any(numbers != np.rint(numbers)):
+        return "counter" if n >= 20 and _rises_evenly(numbers) else None
+    if (low >= 1900 and high <= 2100) or (_YEARS & set(words) and low >= 1000 and high <= 2200):
+        return "year"
+    if len(words) == 1 and words[0] in _YEARS | _DATES:
+        return "year" if words[0] in _YEARS else "date"
+    if low >= 1900_01_01 and high <= 2100_12_31 and _are_days(numbers):
+        return "date"
+    if words[-1] in _LABELS:
+        return "label"
+    if words[0] == "id" or words[-1] in _IDENTIFIERS:
+        return "identifier"
+    # Without such a name it takes distinct numbers that count the rows, or are long and as long.
+    suspect = (
+        (words[-1] in _COUNTERS and low >= 0 and (len(words) == 1 or n >= 20))
+        or (words[0] in ("unnamed", "column") and high - low == n - 1 and low in (0, 1))
+        or (n >= 10 and (high - low < 1.2 * n or _rises_evenly(numbers)))
+        or (n >= 10 and low >= 1e8 and high < 1.1 * low)
+    )
+    return "identifier" if suspect and len(pd.unique(numbers)) == n else None
+
+
+def _rises_evenly(numbers: np.ndarray) -> bool:
+    step = numbers[1] - numbers[0]
+    return bool(step > 0 and np.all(np.abs(np.diff(numbers) - step) <= 1e-6 * step))
+
+
+def _are_days(numbers: np.ndarray) -> bool:
+    month, day = numbers // 100 % 100, numbers % 100
+    return bool(np.all((month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)))

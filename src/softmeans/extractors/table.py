@@ -1,0 +1,177 @@
+"""The measurement columns of a table, on one scale."""
+
+import itertools
+import warnings
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
+
+from softmeans.extractors.base import Extraction, Extractor
+from softmeans.extractors.cells import Cells
+from softmeans.extractors.columns import (
+    Names,
+    choose_columns,
+    column_names,
+    describe_left_out,
+    find_columns,
+)
+
+SCALES = ("columns", "rows", "none")
+
+
+class TableExtractor(Extractor):
+    """Take the measurements from a table, and scale them.
+
+    A table is a data frame or a 2-D array. Numbers written as text are read. Missing values stay,
+    as NaN, and a stray word among numbers becomes one, with a warning.
+
+    Parameters
+    ----------
+    columns : list of str, optional
+        The columns to use. By default all but text, dates, years, identifiers, labels, constants
+        and the results of an earlier run.
+    exclude : list of str, default=()
+        Columns to leave out.
+    scale : {"columns", "rows", "none"}, default="columns"
+        "columns" gives z-scores, so that units do not matter. "rows" standardizes each row, so
+        that only its shape matters; a row with under three values, or no spread, has none.
+
+    Attributes
+    ----------
+    columns_ : list of str
+        The columns used. New tables need these, in any order.
+    left_out_ : dict
+        The reason for leaving out each other column.
+    mean_, std_ : ndarray of shape (n_columns,)
+        Of each column used, in its own units.
+    """
+
+    kind = "table"
+
+    def __init__(
+        self, columns: Names | None = None, *, exclude: Names = (), scale: str = "columns"
+    ) -> None:
+        self.columns = columns
+        self.exclude = exclude
+        self.scale = scale
+
+    def fit(self, objects: Any, y: None = None) -> Self:
+        """Choose the columns, and measure their means and spreads."""
+        return self.fit_blocks([objects])
+
+    def fit_blocks(self, blocks: Iterable[Any]) -> Self:
+        """Fit on a table that comes in blocks of rows. The first shows what each column is."""
+        if self.scale not in SCALES:
+            raise ValueError(f"scale must be one of {', '.join(SCALES)}, not {self.scale!r}.")
+        tables = map(as_cells, blocks)
+        first = next(tables)
+        used, left_out = choose_columns(first.values, self.columns, self.exclude, keep_flat=True)
+        moments = [_moments(_numbers(table, used)) for table in itertools.chain([first], tables)]
+        count, mean, std = _pooled(*np.stack(moments, axis=1))
+        named = self.columns is not None and len(list(self.columns)) > 0
+        for name, n_values, spread in zip(used, count, std, strict=True):
+            if n_values == 0:
+                left_out[name] = "empty"
+            # A constant says nothing alone, but is part of each row's shape.
+            elif spread == 0 and not named and self.scale != "rows":
+                left_out[name] = "constant"
+        keep = np.array([name not in left_out for name in used], dtype=bool)
+        self.columns_ = list(itertools.compress(used, keep))
+        self.left_out_ = {name: left_out[name] for name in first.cells if name in left_out}
+        self.mean_, self.std_ = mean[keep], std[keep]
+        if not self.columns_:
+            raise ValueError(
+                f"There are no measurements to cluster. Left out: "
+                f"{describe_left_out(self.left_out_)}. Name number columns with --columns."
+            )
+        if self.scale == "rows" and len(self.columns_) < 3:
+            raise ValueError(
+                f"Scaling rows needs at least three columns, and there are {len(self.columns_)}. "
+                "Use --scale columns."
+            )
+        return self
+
+    def fit_extract(self, objects: Any) -> Extraction:
+        """Fit and extract, reading the cells once."""
+        table = as_cells(objects)
+        return self.fit(table).extract(table)
+
+    def extract(self, objects: Any) -> Extraction:
+        """Return the scaled measurements, with the table's index as their layout."""
+        check_is_fitted(self)
+        table = as_cells(objects)
+        features = self.scaled(table)
+        for doubt in table.doubts(self.columns_in(table)):
+            warnings.warn(doubt, stacklevel=2)
+        return Extraction(features, layout=table.cells.index)
+
+    def columns_in(self, table: Cells) -> list[str]:
+        """Return a table's own names for the columns used, which may differ in letter case."""
+        return find_columns(self.columns_, list(table.cells.columns))
+
+    def scaled(self, table: Cells) -> np.ndarray:
+        """Return the scaled measurements, and warn of nothing."""
+        features = _numbers(table, self.columns_in(table))
+        if self.scale == "columns":
+            features -= self.mean_
+            features /= self._unit
+        elif self.scale == "rows":
+            count, mean, std = _moments(features.T)
+            features -= mean[:, None]
+            features /= np.where((count >= 3) & (std > 0), std, np.nan)[:, None]
+        return features
+
+    def inverse_transform(self, features: Any) -> pd.DataFrame:
+        """Return rows in the columns' own units. Standardized rows stay as they are."""
+        if self.scale == "columns":
+            features = np.asarray(features) * self._unit + self.mean_
+        return pd.DataFrame(features, columns=self.columns_)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the names of the columns used."""
+        return np.array(self.columns_, dtype=object)
+
+    @property
+    def _unit(self) -> np.ndarray:
+        return np.where(self.std_ > 0, self.std_, 1)
+
+
+def as_cells(table: Any) -> Cells:
+    """Wrap a data frame or an array, under distinct names of text."""
+    if isinstance(table, Cells):
+        return table
+    frame = pd.DataFrame(table)
+    names = frame.columns if isinstance(table, pd.DataFrame) else [""] * frame.shape[1]
+    return Cells(frame.set_axis(column_names(names), axis=1))
+
+
+def _numbers(table: Cells, names: list[str]) -> np.ndarray:
+    numbers = np.empty((len(table.cells), len(names)), order="F")
+    for column, name in zip(numbers.T, names, strict=True):
+        column[:] = table.numbers(name)
+        if np.isnan(column).all() and (word := table.first_word(name)) and len(column) > 1:
+            raise ValueError(f"Column {name!r} holds no numbers, but text such as {word!r}.")
+    return numbers
+
+
+def _moments(numbers: np.ndarray) -> np.ndarray:
+    """Return the count, mean and standard deviation of each column, without its NaNs."""
+    return _pooled(~np.isnan(numbers), numbers, 0)
+
+
+def _pooled(count: np.ndarray, mean: np.ndarray, std: Any) -> np.ndarray:
+    """Join groups of values, one in each row, into one count, mean and standard deviation."""
+    # Measured from the lowest value and in units of the range, a constant has a spread of exactly
+    # zero, and no square overflows.
+    low = np.fmin.reduce(mean, initial=np.inf)
+    unit = np.fmax.reduce(mean + std, initial=-np.inf) - low
+    unit[~(unit > 0)] = 1
+    total = count.sum(axis=0)
+    with np.errstate(invalid="ignore"):
+        offset = (mean - low) / unit
+        center = np.nansum(count * offset, axis=0) / total
+        variance = np.nansum(count * ((offset - center) ** 2 + (std / unit) ** 2), axis=0) / total
+        return np.array([total, low + unit * center, unit * np.sqrt(variance)])
