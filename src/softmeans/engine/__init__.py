@@ -1,0 +1,1 @@
+"""Moves rows through the cache and over the cores. It knows nothing of fuzzy clustering."""

@@ -1,0 +1,1 @@
+"""Compiled loops over one tile. They run along the rows, so that they vectorize."""

@@ -1,0 +1,75 @@
+"""Copy rows into a tile, in the fit's frame."""
+
+import numpy as np
+from numba import uint64
+
+from softmeans.engine.jit import kernel
+
+
+@kernel
+def load_columns(raw: np.ndarray, shift: np.ndarray, scale: float, columns: np.ndarray) -> None:
+    """Transpose, in blocks of rows that stay in the first-level cache."""
+    n_rows, n_features = raw.shape
+    factor = columns.dtype.type(scale)
+    block = 64 if n_features <= 64 else 16
+    for first in range(0, n_rows, block):
+        last = min(first + block, n_rows)
+        for feature in range(n_features):
+            origin = shift[feature]
+            for i in range(uint64(first), uint64(last)):
+                columns[feature, i] = (raw[i, feature] - origin) * factor
+
+
+@kernel
+def load_rows(
+    raw: np.ndarray, shift: np.ndarray, scale: float, rows: np.ndarray, lengths: np.ndarray
+) -> None:
+    """Copy without transposing, and leave each row's squared length."""
+    factor = rows.dtype.type(scale)
+    for i in range(raw.shape[0]):
+        total = rows.dtype.type(0)
+        for feature in range(raw.shape[1]):
+            value = (raw[i, feature] - shift[feature]) * factor
+            rows[i, feature] = value
+            total += value * value
+        lengths[i] = total
+
+
+@kernel
+def scale_to_unit_length(values: np.ndarray, bounds: np.ndarray, is_zero: np.ndarray) -> None:
+    """Scale in place each run of values from one bound to the next: a dense or sparse row."""
+    for i in range(len(bounds) - 1):
+        first, last = uint64(bounds[i]), uint64(bounds[i + 1])
+        total = 0.0
+        for at in range(first, last):
+            total += np.float64(values[at]) ** 2
+        if not 1e-200 < total < 1e200:  # The squares left float64's range, or the row is zero.
+            peak = 0.0
+            for at in range(first, last):
+                peak = max(peak, abs(values[at]))
+            total = 0.0
+            for at in range(first, last if peak > 0 else first):
+                values[at] /= peak
+                total += np.float64(values[at]) ** 2
+        is_zero[i] = total == 0
+        factor = 1 / np.sqrt(total) if total > 0 else 0.0
+        for at in range(first, last):
+            values[at] *= factor
+
+
+@kernel
+def split_off_gaps(columns: np.ndarray, present: np.ndarray, coverage: np.ndarray) -> None:
+    """Turn NaN into 0, mark the other cells, and leave each row's share of them."""
+    n_features, n_rows = present.shape
+    zero, one = columns.dtype.type(0), columns.dtype.type(1)
+    for i in range(n_rows):
+        coverage[i] = zero
+    for feature in range(n_features):
+        for i in range(n_rows):
+            value = columns[feature, i]
+            known = value == value
+            columns[feature, i] = value if known else zero
+            present[feature, i] = one if known else zero
+            coverage[i] += one if known else zero
+    for i in range(n_rows):
+        coverage[i] /= n_features

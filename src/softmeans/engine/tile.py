@@ -1,0 +1,162 @@
+"""A block of rows on its way through the parts."""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+
+from softmeans.engine.frame import Frame
+from softmeans.engine.kernels import dense
+from softmeans.engine.points import Points
+from softmeans.engine.state import Sums
+
+CACHE_LINE = 64
+# A buffer has room for this many more lines: padding to whole groups, or a noise cluster.
+SPARE_LINES = dense.GROUP
+
+
+class Tile(ABC):
+    """One thread's working memory, filled with n rows at a time.
+
+    Arrays have a line for each cluster, so `d[j, i]` belongs to cluster j and row i.
+
+    Attributes
+    ----------
+    n, offset : int
+        The number of rows, and the place of the first in the data.
+    rows : array of shape (n, p)
+        The rows, in the fit's frame. Do not change them.
+    w : array of shape (n,)
+        The rows' sample weights; 0 for a row with no value.
+    d, u, weights : arrays of shape (k, n)
+        Dissimilarities, memberships, and center weights with `w` multiplied in.
+    cost : array of shape (n,)
+        Each row's term of the objective, without `w`.
+    wants_u : bool
+        Whether anything will read `u`. If not, a rule that writes `weights` may leave it.
+    raised : bool
+        Set by a membership rule that has already left w·u^m in `weights`.
+    coverage, empty : arrays of shape (n,), or None
+        Each row's share of present values, and which rows have none, if any value is missing.
+    """
+
+    def __init__(
+        self, capacity: int, n_features: int, n_clusters: int, dtype: np.dtype, frame: Frame
+    ) -> None:
+        self.capacity = capacity
+        self.n_features = n_features
+        self.n_clusters = n_clusters
+        self.dtype = dtype
+        self.frame = frame
+        self.n = 0
+        self.offset = -1
+        self.wants_u = self.raised = False
+        self.coverage: np.ndarray | None = None
+        self.empty: np.ndarray | None = None
+        self.nothing = np.empty((0, 0), dtype)
+        self._memory: dict[str, np.ndarray] = {}
+        self._views: dict[tuple[str, int], np.ndarray] = {}
+
+    def buffer(self, name: str, n_lines: int) -> np.ndarray:
+        """Scratch of shape (n_lines, n). Buffers of one name share their first lines."""
+        view = self._views.get((name, n_lines))
+        if view is None:
+            memory = self._memory.get(name)
+            if memory is None or len(memory) < n_lines * self.capacity:
+                memory = _aligned((n_lines + SPARE_LINES) * self.capacity, self.dtype)
+                self._memory[name] = memory
+            view = memory[: n_lines * self.n].reshape(n_lines, self.n)
+            self._views[name, n_lines] = view
+        return view
+
+    def load(self, raw: Any, w: np.ndarray | None, offset: int, is_complete: bool) -> None:
+        """Take the next rows. Unless `is_complete`, look for missing and infinite values."""
+        if raw.shape[0] != self.n:
+            self._resize(raw.shape[0])
+        self.raw = raw
+        self.offset = offset
+        self.w = self._ones if w is None else w.astype(self.dtype)
+        self.coverage = self.empty = None
+        self._read(is_complete)
+        if self.empty is not None:
+            self.w = np.where(self.empty, 0, self.w)
+
+    def _resize(self, n: int) -> None:
+        self.n = n
+        self._views.clear()
+        self.d = self.buffer("d", self.n_clusters)
+        self.u = self.buffer("u", self.n_clusters)
+        self.weights = self.buffer("weights", self.n_clusters)
+        self.cost, self._ones, self._lengths, self.nearest = self.buffer("per row", 4)
+        self._ones.fill(1)
+
+    def total(self, values: np.ndarray) -> float:
+        """The weighted sum of one value for each row."""
+        return dense.weighted_total(values, self.w)
+
+    def find_nearest(self) -> np.ndarray:
+        """Each row's nearest cluster. The dissimilarity to it is left in `nearest`."""
+        labels = np.empty(self.n, np.int32)
+        dense.find_nearest(self.d, self.nearest, labels)
+        return labels
+
+    @property
+    def _trusted_share(self) -> float:
+        """‖x‖² + ‖c‖² − 2 x·c keeps two thirds of its digits above this share of the lengths."""
+        return 5e-3 if self.dtype.itemsize == 4 else 1e-5
+
+    def _has_nan(self, values: np.ndarray) -> bool:
+        """Whether any value is NaN. An infinite one is an error."""
+        if values.dtype.kind != "f" or not values.size:
+            return False
+        if math.isfinite(values.min()) and math.isfinite(values.max()):
+            return False
+        infinite = np.isinf(values)
+        if infinite.any():
+            raise ValueError(
+                f"X contains {values[infinite][0]} (infinity), which has no distance to anything. "
+                "Remove those rows, or write NaN to mark the values as missing."
+            )
+        return True
+
+    @abstractmethod
+    def _read(self, is_complete: bool) -> None:
+        """Make `raw` ready for the methods below."""
+
+    @property
+    @abstractmethod
+    def rows(self) -> Any: ...
+
+    @abstractmethod
+    def squared_lengths(self) -> np.ndarray:
+        """Each row's squared distance to the frame's origin, over its present values."""
+
+    @abstractmethod
+    def squared_distances(self, centers: Points) -> None:
+        """Fill `d` with squared Euclidean distances: partial ones where values are missing."""
+
+    @abstractmethod
+    def add_weighted_rows(self, weights: np.ndarray, sums: Sums) -> None:
+        """Add up what `weighted_means` needs."""
+
+
+def weighted_means(sums: Sums) -> np.ndarray:
+    """The k×p means of what tiles have added up, with NaN where nothing had weight."""
+    if "totals by feature" in sums:
+        totals, mass = sums["totals by feature"].T, sums["mass"][:, None]
+    else:
+        totals, mass = sums["totals, mass"][:, :-1], sums["totals, mass"][:, -1:]
+    if "partial mass" in sums:
+        mass = mass + sums["partial mass"]
+    if mass.min() > 0:
+        return np.divide(totals, mass, order="C")
+    return np.divide(totals, mass, out=np.full(totals.shape, np.nan), where=mass > 0)
+
+
+def _aligned(size: int, dtype: np.dtype) -> np.ndarray:
+    """Vector loads that straddle two cache lines cost twice as much."""
+    if size < 4096:
+        return np.empty(size, dtype)
+    memory = np.empty(size + CACHE_LINE // dtype.itemsize, dtype)
+    return memory[-memory.ctypes.data % CACHE_LINE // dtype.itemsize :]

@@ -1,0 +1,95 @@
+"""A sample as a small, dense, complete cloud of points: what the searches look at."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from softmeans.engine.data import LocalData
+
+# Above this many features, the few that a row lacks hardly move it.
+MOST_FEATURES_TO_FILL_BY_NEIGHBORS = 64
+MOST_DONORS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Points whose Euclidean distances resemble the sample's own.
+
+    Attributes
+    ----------
+    points : array of shape (n, q)
+    weights : array of shape (n,)
+    residuals : array of shape (n,)
+        The squared length that each row lost if it was projected.
+    """
+
+    points: np.ndarray
+    weights: np.ndarray
+    residuals: np.ndarray
+
+    def take(self, indices: np.ndarray) -> "View":
+        return View(self.points[indices], self.weights[indices], self.residuals[indices])
+
+    def centered(self) -> np.ndarray:
+        return self.points - self.weights @ self.points / self.weights.sum()
+
+    def whitened(self) -> "View":
+        """With unit variance in every direction that has any."""
+        centered = self.centered()
+        spreads = np.sqrt(self.weights @ centered**2)
+        centered = centered / np.where(spreads > 0, spreads, 1)
+        variances, axes = np.linalg.eigh((centered.T * self.weights) @ centered)
+        kept = variances >= 1e-10 * variances[-1]
+        points = centered @ axes[:, kept] / np.sqrt(np.maximum(variances[kept], 1e-300))
+        return View(points, self.weights, np.zeros(len(points)))
+
+
+def framed_rows(sample: LocalData) -> Any:
+    """The rows as tiles load them, in float64."""
+    if sample.is_sparse:
+        pieces = sample.fold(lambda tile, sums: sums.add("rows", [tile.rows]))["rows"]
+        return sparse.vstack(pieces, format="csr", dtype=np.float64)
+    if sample.frame.unit_rows:
+        return sample.collect(lambda tile: tile.rows, 1, (sample.n_features,), np.float64)
+    return sample.frame.enter(sample.rows)
+
+
+def view_of(sample: LocalData, points: Any, n_dimensions: int) -> View:
+    """View one point for each row of the sample, in about `n_dimensions` if they have many more."""
+    n_rows, n_features = points.shape
+    weights = np.ones(n_rows) if sample.weights is None else sample.weights * sample.weight_scale
+    if not sample.is_complete:
+        points = _filled(points)
+    if n_features > 2 * n_dimensions:
+        return _projected(points, weights, n_dimensions)
+    return View(points.toarray() if sparse.issparse(points) else points, weights, np.zeros(n_rows))
+
+
+def _filled(points: np.ndarray) -> np.ndarray:
+    """Guess the missing values. Only the searches see the guesses; no fit does."""
+    from sklearn.impute import KNNImputer, SimpleImputer
+
+    if points.shape[1] > MOST_FEATURES_TO_FILL_BY_NEIGHBORS:
+        imputer = SimpleImputer(keep_empty_features=True).fit(points)
+    else:
+        donors = points[:: -(-len(points) // MOST_DONORS)]
+        imputer = KNNImputer(n_neighbors=3, keep_empty_features=True).fit(donors)
+    return np.asarray(imputer.transform(points))
+
+
+def _projected(points: Any, weights: np.ndarray, n_dimensions: int) -> View:
+    """Onto the leading directions about the frame's origin, where clusters differ most."""
+    from sklearn.utils.extmath import randomized_svd, row_norms
+
+    axes = randomized_svd(points, n_dimensions, n_iter=2, flip_sign=False, random_state=0)[2]
+    projected = points @ axes.T
+    lengths = row_norms(points, squared=True)
+    residuals = lengths - row_norms(projected, squared=True)
+    return View(projected, weights, np.where(residuals > 1e-12 * lengths, residuals, 0))
+
+
+def top_eigenvalue(vectors: np.ndarray, weights: np.ndarray) -> float:
+    """The largest eigenvalue of Σ w v vᵀ."""
+    return float(np.linalg.eigvalsh((vectors.T * weights) @ vectors)[-1])

@@ -1,0 +1,1 @@
+"""From weighted rows to centers."""

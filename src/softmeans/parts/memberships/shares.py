@@ -1,0 +1,145 @@
+"""The membership formula of fuzzy c-means, as one kernel.
+
+With ratio = d_min / d, r = ratio^(1/(m−1)) and s = Σ r over the clusters:
+
+    u = r / s        u^m = r · ratio / s^m        Σ u^m d = d_min · s^(1−m)
+
+So a cell needs one power, and nothing can overflow. The power is written out here because
+libm's does not vectorize, and in this file because Numba's cache does not watch other files.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import types, uint64
+from numba.extending import intrinsic, overload
+
+from softmeans.engine.jit import FAST_MATH, kernel
+
+CHUNK = 512
+LARGEST_PLAIN_M = 4.0
+
+
+def log_gain(n_shares: int, m: float) -> float:
+    """At large m, u^m and the cost would underflow. They are then n_shares^(m−1) times as large."""
+    return (m - 1) * math.log(n_shares) if m > LARGEST_PLAIN_M else 0.0
+
+
+def largest_exponent(dtype: Any) -> int:
+    """Weights stop at this power of two, which leaves room to sum their products."""
+    return int(np.finfo(dtype).maxexp) * 2 // 5
+
+
+@intrinsic
+def _reinterpret(_: Any, value: Any, target: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
+
+    return target.instance_type(value, target), generate
+
+
+def power(base: float, exponent: float) -> float:
+    """base^exponent for base ≥ 0. In kernels, tiny results become 0 and huge ones are capped."""
+    return float(base**exponent)
+
+
+@overload(power, jit_options={"fastmath": FAST_MATH - {"reassoc"}, "error_model": "numpy"})
+def _vectorizable_power(base, exponent):  # type: ignore[no-untyped-def]
+    is_single = base == types.float32
+    real: Any = np.float32 if is_single else np.float64
+    whole: Any = np.int32 if is_single else np.int64
+    digits, bias = np.finfo(real).nmant, np.finfo(real).maxexp - 1
+    root_of_half = np.array(math.sqrt(0.5), real).view(whole).item()
+    floor, ceiling = real(30 - bias), real(largest_exponent(real))
+    # log₂ x = 2/ln 2 · artanh((x−1)/(x+1)), and 2^x = exp(x ln 2): highest terms first.
+    n_log, n_exp = (4, 7) if is_single else (9, 12)
+    log_terms = np.array([2 / math.log(2) / (2 * i + 1) for i in range(n_log)][::-1], real)
+    exp_terms = np.array([math.log(2) ** i / math.factorial(i) for i in range(n_exp)][::-1], real)
+
+    def compute(base, exponent):  # type: ignore[no-untyped-def]
+        bits = _reinterpret(base, whole)
+        octave = whole(whole(bits - root_of_half) >> digits)
+        near_one = _reinterpret(whole(bits - (octave << digits)), real)
+        z = (near_one - real(1)) / (near_one + real(1))
+        series = log_terms[0]
+        for i in range(1, n_log):
+            series = series * (z * z) + log_terms[i]
+        logarithm = exponent * (real(np.int32(octave)) + z * series)
+
+        bounded = min(max(logarithm, floor), ceiling)
+        biased = np.int32(bounded + real(bias + 0.5))
+        fraction = bounded - real(np.int32(biased - bias))
+        result = exp_terms[0]
+        for i in range(1, n_exp):
+            result = result * fraction + exp_terms[i]
+        result *= _reinterpret(whole(whole(biased) << digits), real)
+        return result if (base > real(0)) & (logarithm > floor) else real(0)
+
+    return compute
+
+
+@kernel
+def share_out(
+    d: np.ndarray,
+    m: float,
+    has_gain: bool,
+    w: np.ndarray,
+    u: np.ndarray,
+    weights: np.ndarray,
+    cost: np.ndarray,
+) -> float:
+    """Leave u (unless it is empty), w·u^m and each row's cost, and return the weighted cost."""
+    n_shares, n_rows = d.shape
+    real = d.dtype.type
+    zero, one = real(0), real(1)
+    r_exponent, cost_exponent = real(1 / (m - 1)), real(1 - m)
+    gain_base = real(1 / n_shares if has_gain else 1)
+    scratch = np.empty((4, CHUNK), d.dtype)
+    nearest, total, factor, unwanted = scratch[0], scratch[1], scratch[2], scratch[3]
+    objective = 0.0
+    for first in range(0, n_rows, CHUNK):
+        size, at = uint64(min(CHUNK, n_rows - first)), uint64(first)
+        for i in range(size):
+            nearest[i], total[i] = d[0, at + i], zero
+        for j in range(1, n_shares):
+            for i in range(size):
+                nearest[i] = d[j, at + i] if d[j, at + i] < nearest[i] else nearest[i]
+
+        for j in range(n_shares):
+            r = u[j][first:] if u.size else unwanted
+            if m == 2:
+                for i in range(size):
+                    ratio = one if d[j, at + i] == nearest[i] else nearest[i] / d[j, at + i]
+                    total[i] += ratio
+                    r[i], weights[j, at + i] = ratio, ratio * ratio
+            elif m == 1:  # A tie goes to the first, but a row on several centers is shared.
+                for i in range(size):
+                    wins = (d[j, at + i] == nearest[i]) & ((total[i] == 0) | (nearest[i] == 0))
+                    share = one if wins else zero
+                    total[i] += share
+                    r[i], weights[j, at + i] = share, share
+            else:
+                for i in range(size):
+                    ratio = one if d[j, at + i] == nearest[i] else nearest[i] / d[j, at + i]
+                    share = power(ratio, r_exponent)
+                    total[i] += share
+                    r[i], weights[j, at + i] = share, share * ratio
+
+        if m == 2:
+            for i in range(size):
+                factor[i] = one / total[i]
+        else:
+            for i in range(size):
+                factor[i] = power(total[i] * gain_base, cost_exponent)
+        for i in range(size):
+            row_cost, row_weight = nearest[i] * factor[i], w[at + i]
+            cost[at + i] = row_cost
+            objective += np.float64(row_cost) * row_weight if row_weight > 0 else 0.0
+            factor[i] *= row_weight / total[i]
+        for j in range(n_shares):
+            for i in range(size):
+                weights[j, at + i] *= factor[i]
+            for i in range(size if u.size else uint64(0)):
+                u[j, at + i] /= total[i]
+    return objective
