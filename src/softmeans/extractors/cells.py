@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from softmeans.extractors.numbers import Reading, read_column
+from softmeans.extractors.numbers import Reading, as_text, read_column
 
 _MISSING_CODES = [-999, -999.9, -999.99, -9999, -99999]
 
@@ -107,7 +107,7 @@ class Cells:
 
 def is_zero_padded(column: pd.Series) -> bool:
     """Whether a column holds codes like 007, which as numbers would lose their zeros."""
-    text = column.head(1000).dropna().astype(str).str.strip()
+    text = as_text(column.head(1000)).dropna().str.strip()
     return bool(text.str.fullmatch("0[0-9]+").any() and not text.str.contains("[0-9][.,]").any())
 
 
@@ -118,4 +118,6 @@ def _is_numbers(column: pd.Series, reading: Reading) -> bool:
         return False
     words, numbers = reading.words.sum(), reading.count
     # A few slips, or a word or two of the author's own for "missing", leave it a number column.
-    return words <= 0.1 * numbers or (words <= numbers and column[reading.words].nunique() <= 2)
+    return words <= 0.1 * numbers or (
+        words <= numbers and as_text(column[reading.words]).nunique() <= 2
+    )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from softmeans.extractors.cells import is_zero_padded
-from softmeans.extractors.numbers import is_number, is_quantity, is_word
+from softmeans.extractors.numbers import as_text, is_number, is_quantity, is_word
 
 RESULT_COLUMN = re.compile(r"(cluster|ambiguous|membership_\d+)(_\d+)?")
 
@@ -117,7 +117,7 @@ def _loosely(name: str) -> str:
 def _kind_of_text(column: pd.Series) -> str:
     if column.dtype.kind in "mM":
         return "date"
-    cells = column.iloc[:: len(column) // 1000 + 1].dropna().astype(str).str.strip().tolist()
+    cells = as_text(column.iloc[:: len(column) // 1000 + 1]).dropna().str.strip().tolist()
     words = [cell for cell in cells if is_word(cell)]
     if is_zero_padded(column):
         return "identifier"

@@ -100,21 +100,28 @@ def read_column(column: pd.Series) -> Reading:
         column = column.astype(object)
     if column.dtype.kind in "biuf":
         return _exact(column.to_numpy(dtype=float, na_value=np.nan))
-    if column.dtype != object and pd.api.types.is_string_dtype(column.dtype):
-        return _read_text(pa.chunked_array(pa.array(column)).combine_chunks())
+    if isinstance(column.dtype, pd.StringDtype) or column.dtype.kind == "U":
+        return _read_text(pa.chunked_array(pa.array(as_text(column))).combine_chunks())
     if column.dtype != object:
         nothing = np.full(len(column), np.nan)
         return Reading(nothing, nothing, column.notna().to_numpy())
     # A spreadsheet's column can mix true numbers, which have no spelling, with text.
     typed = np.array([not isinstance(cell, str) and is_number(cell) for cell in column], bool)
     exact = _exact(column.where(typed).to_numpy(dtype=float, na_value=np.nan))
-    text = _read_text(pa.array(column.mask(typed).astype("string"), pa.large_string()))
+    text = _read_text(pa.array(as_text(column.mask(typed)), pa.large_string()))
     return Reading(
         np.where(typed, exact.point, text.point),
         np.where(typed, exact.point, text.comma),
         text.words | exact.words,
         text.marks,
     )
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Return a column of any type as text. Missing values stay missing."""
+    if not isinstance(column.dtype, pd.StringDtype) and column.dtype.kind not in "bMU":
+        column = column.astype(object).map(str, na_action="ignore")  # Bytes and lists too.
+    return column.astype("string")
 
 
 def plain_floats(text: pa.Array) -> pa.Array | None:

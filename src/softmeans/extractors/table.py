@@ -1,8 +1,9 @@
 """The measurement columns of a table, on one scale."""
 
+import functools
 import itertools
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -69,8 +70,8 @@ class TableExtractor(Extractor):
         tables = map(as_cells, blocks)
         first = next(tables)
         used, left_out = choose_columns(first.values, self.columns, self.exclude, keep_flat=True)
-        moments = [_moments(_numbers(table, used)) for table in itertools.chain([first], tables)]
-        count, mean, std = _pooled(*np.stack(moments, axis=1))
+        moments = (_moments(_numbers(table, used)) for table in itertools.chain([first], tables))
+        count, mean, std = functools.reduce(_pooled, moments)
         named = self.columns is not None and len(list(self.columns)) > 0
         for name, n_values, spread in zip(used, count, std, strict=True):
             if n_values == 0:
@@ -134,6 +135,12 @@ class TableExtractor(Extractor):
         """Return the names of the columns used."""
         return np.array(self.columns_, dtype=object)
 
+    def import_state(self, state: Mapping[str, Any]) -> None:
+        """Take over what `export_state` returned."""
+        super().import_state(state)
+        if not self.mean_.shape == self.std_.shape == (len(self.columns_),):
+            raise ValueError("The scales do not match the columns.")
+
     @property
     def _unit(self) -> np.ndarray:
         return np.where(self.std_ > 0, self.std_, 1)
@@ -159,19 +166,26 @@ def _numbers(table: Cells, names: list[str]) -> np.ndarray:
 
 def _moments(numbers: np.ndarray) -> np.ndarray:
     """Return the count, mean and standard deviation of each column, without its NaNs."""
-    return _pooled(~np.isnan(numbers), numbers, 0)
-
-
-def _pooled(count: np.ndarray, mean: np.ndarray, std: Any) -> np.ndarray:
-    """Join groups of values, one in each row, into one count, mean and standard deviation."""
     # Measured from the lowest value and in units of the range, a constant has a spread of exactly
     # zero, and no square overflows.
-    low = np.fmin.reduce(mean, initial=np.inf)
-    unit = np.fmax.reduce(mean + std, initial=-np.inf) - low
+    low = np.fmin.reduce(numbers, initial=np.inf)
+    unit = np.fmax.reduce(numbers, initial=-np.inf) - low
     unit[~(unit > 0)] = 1
-    total = count.sum(axis=0)
+    known = ~np.isnan(numbers)
+    count = known.sum(axis=0)
     with np.errstate(invalid="ignore"):
-        offset = (mean - low) / unit
-        center = np.nansum(count * offset, axis=0) / total
-        variance = np.nansum(count * ((offset - center) ** 2 + (std / unit) ** 2), axis=0) / total
-        return np.array([total, low + unit * center, unit * np.sqrt(variance)])
+        offsets = numbers - low
+        offsets /= unit
+        mean = offsets.sum(axis=0, where=known) / count
+        offsets -= mean
+        variance = np.square(offsets, out=offsets).sum(axis=0, where=known) / count
+        return np.array([count, low + unit * mean, unit * np.sqrt(variance)])
+
+
+def _pooled(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the moments of two blocks of rows together."""
+    (n1, mean1, std1), (n2, mean2, std2) = np.nan_to_num(first), np.nan_to_num(second)
+    share = n2 / np.maximum(n1 + n2, 1)
+    within = np.hypot(np.sqrt(1 - share) * std1, np.sqrt(share) * std2)
+    between = np.sqrt(share * (1 - share)) * (mean2 - mean1)
+    return np.array([n1 + n2, mean1 + share * (mean2 - mean1), np.hypot(within, between)])

@@ -54,7 +54,7 @@ def split_text(
     if cells is None:
         body, remarks = _tidy(body, separator, width, name, lines_above)
         notes += skipped(remarks, "among the rows")
-        cells = _parse(body, ",", width)
+        cells = _parse(body, ",", width, longest_row=1 << 28)
     return cells, names, notes, separator
 
 
@@ -104,7 +104,7 @@ def _find_separator(text: str) -> str:
         cells = list(itertools.chain(*regular))
         length = sum(len(cell) + 1 for cell in cells)
         numeric = sum(len(cell) + 1 for cell in cells if is_number(cell)) / length
-        if separator == " " and ("\t" in scores or numeric < 0.25):
+        if separator == " " and ("\t" in scores or numeric < 0.25 or len(regular) <= len(rows) / 2):
             continue  # Spaces separate numbers, never the words of a text.
         # Below a header of one cell, 1,5 is one number.
         if len(rows[0]) == 1 and all(is_number(separator.join(row)) for row in regular):
@@ -113,11 +113,11 @@ def _find_separator(text: str) -> str:
     return max(scores, key=scores.__getitem__, default="\t")
 
 
-def _parse(body: str, separator: str, width: int) -> pd.DataFrame:
+def _parse(body: str, separator: str, width: int, longest_row: int = 1 << 22) -> pd.DataFrame:
     names = [str(position) for position in range(width)]
     table = pyarrow.csv.read_csv(
         pa.BufferReader(body.encode() or b"\n"),
-        pyarrow.csv.ReadOptions(column_names=names, block_size=1 << 26),
+        pyarrow.csv.ReadOptions(column_names=names, block_size=longest_row),
         pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
     )
@@ -150,6 +150,8 @@ def _tidy(
         for row in reader:
             if not filled(row):
                 after_gap = True
+                if len(row) == width > 1:
+                    writer.writerow(row)
             elif len(row) >= width and not filled(row[width:]):
                 if pending:
                     raise pending

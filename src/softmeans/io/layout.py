@@ -107,6 +107,9 @@ def drop_non_data(cells: pd.DataFrame, header: Row) -> tuple[pd.DataFrame, list[
     """Remove empty rows, repeats of the header, and totals and remarks at the end."""
     blank = _rows_equal_to(cells, [""] * cells.shape[1])
     repeated = _rows_equal_to(cells, header) & ~blank & any(map(is_word, header))
+    if not any(map(is_word, cells.head(20).to_numpy().flat)):
+        # Among bare numbers, which only their position identifies, ",," is a row without values.
+        blank = _at_either_end(blank)
     notes = skipped(cells[repeated].to_numpy().tolist(), "where the header is repeated")
     if (blank | repeated).any():
         cells = cells[~(blank | repeated)]
@@ -118,7 +121,7 @@ def drop_non_data(cells: pd.DataFrame, header: Row) -> tuple[pd.DataFrame, list[
         row = cells.iloc[end - 1].tolist()
         texts = filled(row)
         is_remark = len(texts) == 1 < typical and bool(re.search(r"^#|:|\w+ \w+ \w+", texts[0]))
-        if not (is_remark or (_is_total(row) and not has_totals)):
+        if texts and not (is_remark or (_is_total(row) and not has_totals)):
             break
         end -= 1
     notes += skipped(cells.iloc[end:].to_numpy().tolist(), "below the table")
@@ -134,8 +137,12 @@ def _rows_equal_to(cells: pd.DataFrame, row: Row) -> np.ndarray:
     return np.isin(np.arange(len(cells)), rows)
 
 
+def _at_either_end(marked: np.ndarray) -> np.ndarray:
+    return np.minimum.accumulate(marked) | np.minimum.accumulate(marked[::-1])[::-1]
+
+
 def _is_total(row: Row) -> bool:
-    return bool(_TOTAL.fullmatch(filled(row)[0].rstrip(":")))
+    return any(_TOTAL.fullmatch(text.rstrip(":")) for text in filled(row)[:1])
 
 
 def _read_as_header(row: Row) -> str:

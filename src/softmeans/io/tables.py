@@ -4,6 +4,7 @@ import gzip
 import io
 import os
 import sys
+import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -160,7 +161,8 @@ def _read_parquet(content: bytes, name: str) -> pd.DataFrame:
 def _read_workbook(
     content: bytes, name: str, sheet: str | None, header: bool | None
 ) -> tuple[pd.DataFrame, Row, list[str]]:
-    with reading(name, "an Excel workbook"):
+    with reading(name, "an Excel workbook"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The default load_merged_cells")  # Meant for pandas.
         if content.startswith(b"PK"):
             entries = zipfile.ZipFile(io.BytesIO(content)).infolist()
             _check_size(sum(entry.file_size for entry in entries), name)
@@ -170,7 +172,7 @@ def _read_workbook(
                 raise ValueError(f"{name} has no sheet {sheet!r}. It has {listed(sheets)}.")
             grids = {}
             for each in sheets if sheet is None else [sheet]:
-                grids[each] = book.parse(each, header=None, dtype=object, na_filter=False)
+                grids[each] = pd.read_excel(book, each, header=None, dtype=object, na_filter=False)
                 top = grids[each].head(TOP_ROWS).to_numpy()
                 if sum(any(map(is_number, row)) for row in top) >= 5:
                     break  # Not a cover page.

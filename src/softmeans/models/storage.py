@@ -101,6 +101,8 @@ def _encode(value: Any, place: str, arrays: dict[str, np.ndarray]) -> Any:
     """Return `value` as JSON. Its arrays go to `arrays`, named after their `place`."""
     if isinstance(value, np.generic):
         value = value.item()
+    if isinstance(value, np.random.RandomState | np.random.Generator):
+        return None  # Its state has moved on since the fit, which the file holds anyway.
     if isinstance(value, float) and not math.isfinite(value):
         return {"float": str(value)}
     if value is None or isinstance(value, bool | int | float | str):

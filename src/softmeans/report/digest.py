@@ -39,7 +39,8 @@ class Digest:
 
     Attributes
     ----------
-    sizes : ndarray of shape (n_clusters,)
+    sizes, cores : ndarray of shape (n_clusters,)
+        How many rows each cluster has, and how many of them with a membership over a half.
     sample : Rows
         A uniform draw, topped up so that no small cluster is left out. All rows of a small table.
     most_ambiguous : Rows
@@ -52,6 +53,7 @@ class Digest:
     def __init__(self, n_rows: int, n_clusters: int) -> None:
         self.n_rows, self.n_ambiguous, self.n_incomplete = n_rows, 0, 0
         self.sizes = np.zeros(n_clusters, dtype=int)
+        self.cores = np.zeros(n_clusters, dtype=int)
         self._membership_sums = np.zeros(n_clusters)
         self._seen = 0
         self._generator = np.random.default_rng(0)
@@ -86,6 +88,7 @@ class Digest:
 
         own = np.take_along_axis(memberships, labels[:, None], axis=1)[:, 0]
         self.sizes += np.bincount(labels + 1, minlength=k + 1)[1:]
+        self.cores += np.bincount(labels[own > 0.5] + 1, minlength=k + 1)[1:]
         self._membership_sums += np.bincount(labels + 1, own, minlength=k + 1)[1:]
         self.n_ambiguous += int(ambiguous.sum())
         self.n_incomplete += int(np.isnan(features).any(axis=1).sum())

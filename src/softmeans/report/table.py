@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from softmeans.extractors.columns import listed
-from softmeans.extractors.numbers import is_word
+from softmeans.extractors.columns import find_columns, listed
+from softmeans.extractors.numbers import as_text, is_word
 from softmeans.report import plots
 from softmeans.report.digest import Rows
 from softmeans.report.page import render
@@ -104,7 +104,7 @@ def _makeup(sample: Rows, left_out: dict[str, str]) -> dict[int, list[tuple[str,
         name for name in sample.cells if left_out.get(name) in ("text", "label", "excluded")
     ]
     for name in categories[:_MOST_COLUMNS]:
-        values = sample.cells[name].astype("string").str.strip().fillna("").to_numpy()
+        values = as_text(sample.cells[name]).str.strip().fillna("").to_numpy()
         if len(set(values)) > 50:
             continue
         counts = pd.crosstab(sample.labels, values)
@@ -123,8 +123,8 @@ def _unsure_rows(rows: Rows, extractor: Any, telling: np.ndarray) -> dict[str, A
     naming = [name for name in rows.cells if reasons.get(name) in ("identifier", "text", "label")]
     naming.sort(key=lambda name: reasons[name] != "identifier")
     measured = [extractor.columns_[i] for i in telling[:4]]
-    columns = naming[:2] + [name for name in measured if name in rows.cells]
-    cells = rows.cells[columns].astype("string").fillna("").to_numpy().tolist()
+    columns = naming[:2] + find_columns(measured, list(rows.cells))
+    cells = zip(*(as_text(rows.cells[name]).fillna("") for name in columns), strict=True)
     top_two = np.argsort(-rows.memberships, axis=1, kind="stable")[:, :2]
     shares = np.take_along_axis(rows.memberships, top_two, axis=1)
     return {
