@@ -76,7 +76,9 @@ class DaskData(Data):
         empty = np.empty((0, *row_shape), dtype)
         # The result keeps the input's chunks, empty ones too, so that the two line up.
         pieces = [
-            da.from_delayed(next(blocks) if size else dask.delayed(empty), (size, *row_shape), dtype)
+            da.from_delayed(
+                next(blocks) if size else dask.delayed(empty), (size, *row_shape), dtype
+            )
             for size in self.rows.chunks[0]
         ]
         return da.block([[piece] for piece in pieces] if row_shape else pieces)

@@ -150,7 +150,7 @@ def _tidy(
         for row in reader:
             if not filled(row):
                 after_gap = True
-                if len(row) == width > 1:
+                if len(row) == width:
                     writer.writerow(row)
             elif len(row) >= width and not filled(row[width:]):
                 if pending:

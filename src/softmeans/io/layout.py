@@ -103,8 +103,15 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
     return Layout(top, start, notes + skipped(rows[top + 1 : start], "below the header"))
 
 
-def drop_non_data(cells: pd.DataFrame, header: Row) -> tuple[pd.DataFrame, list[str]]:
-    """Remove empty rows, repeats of the header, and totals and remarks at the end."""
+def drop_non_data(
+    cells: pd.DataFrame, header: Row, prose: bool = False
+) -> tuple[pd.DataFrame, list[str]]:
+    """Remove empty rows, repeats of the header, and totals and remarks at the end.
+
+    In `prose`, a remark is a document, and so is the empty cell of a lone column.
+    """
+    if prose and cells.shape[1] == 1:
+        return cells.reset_index(drop=True), []
     blank = _rows_equal_to(cells, [""] * cells.shape[1])
     repeated = _rows_equal_to(cells, header) & ~blank & any(map(is_word, header))
     if not any(map(is_word, cells.head(20).to_numpy().flat)):
@@ -113,6 +120,8 @@ def drop_non_data(cells: pd.DataFrame, header: Row) -> tuple[pd.DataFrame, list[
     notes = skipped(cells[repeated].to_numpy().tolist(), "where the header is repeated")
     if (blank | repeated).any():
         cells = cells[~(blank | repeated)]
+    if prose:
+        return cells.reset_index(drop=True), notes
     top = cells.head(TOP_ROWS).to_numpy().tolist()
     typical = np.median([len(filled(row)) for row in top] or [0])
     has_totals = sum(_is_total(row) for row in top) > len(top) / 10 + 2  # Then they are data.

@@ -58,11 +58,16 @@ class Table(Cells):
 
 
 def read_table(
-    source: Any, *, sheet: str | None = None, header: bool | None = None, decimal: str | None = None
+    source: Any,
+    *,
+    sheet: str | None = None,
+    header: bool | None = None,
+    decimal: str | None = None,
+    prose: bool = False,
 ) -> Table:
     """Read a path or "-" (standard input), or wrap a data frame or an array.
 
-    A file's content decides how it is read, not its name.
+    A file's content decides how it is read, not its name. `prose` says that rows are documents.
     """
     if not isinstance(source, str | os.PathLike):
         frame = pd.DataFrame(source)
@@ -70,12 +75,12 @@ def read_table(
         table = Table("table", frame, names, decimal=decimal)
     elif source == "-":
         content = _read_bounded(sys.stdin.buffer, "Standard input")
-        table = _read_content(content, "stdin", sheet, header, decimal)
+        table = _read_content(content, "stdin", sheet, header, decimal, prose)
     else:
         name = Path(source).name
         with open(source, "rb") as file:
             _check_size(os.fstat(file.fileno()).st_size, name)
-            table = _read_content(_read_bounded(file, name), name, sheet, header, decimal)
+            table = _read_content(_read_bounded(file, name), name, sheet, header, decimal, prose)
     if table.cells.empty:
         raise ValueError(f"{table.name} has no rows of data.")
     return table
@@ -121,7 +126,12 @@ def _read_bounded(file: BinaryIO | gzip.GzipFile, name: str) -> bytes:
 
 
 def _read_content(
-    content: bytes, name: str, sheet: str | None, header: bool | None, decimal: str | None
+    content: bytes,
+    name: str,
+    sheet: str | None,
+    header: bool | None,
+    decimal: str | None,
+    prose: bool = False,
 ) -> Table:
     if content.startswith(_GZIP):
         with reading(name, "a gzip file"):
@@ -136,7 +146,7 @@ def _read_content(
         cells, names, notes = _read_workbook(content, name, sheet, header)
     else:
         cells, names, notes, separator = split_text(decode(content, name), name, header)
-    cells, more_notes = drop_non_data(cells, names)
+    cells, more_notes = drop_non_data(cells, names, prose)
     # Margins in a sheet, and separators at the ends of lines, are no columns.
     kept = [i for i, cell in enumerate(names) if filled([cell]) or (cells.iloc[:, i] != "").any()]
     return Table(
