@@ -121,7 +121,7 @@ def test_each_form_gives_the_clean_table(read, form):
 
 
 @pytest.mark.parametrize("marks", [(",", "."), (";", ","), ("\t", ",")])
-@pytest.mark.parametrize("title", ["", "Field survey\n"])
+@pytest.mark.parametrize("title", ["", "Field survey\n", "Field survey, 2024\n\n"])
 def test_without_a_header_no_row_is_lost(read, marks, title):
     table = read(title + spelled(*marks, header=False))
     assert_allclose(measured(table), NUMBERS)
@@ -131,6 +131,7 @@ def test_without_a_header_no_row_is_lost(read, marks, title):
 def test_among_bare_numbers_an_empty_row_keeps_its_place(read):
     table = read(lines("x,y", "1.5,2", ",", "", "4,3.5", ",", ","))
     assert_array_equal(measured(table), [[1.5, 2], [np.nan, np.nan], [4, 3.5]])
+    assert "empty rows (1)" in table.notes[0]
 
 
 def test_skipped_lines_are_named(read):
@@ -169,6 +170,7 @@ def test_an_odd_first_row_stays_a_row(read, first):
         (["12%", "7.5 %", "0.3"], [0.12, 0.075, 0.3]),
         (["39.1 mm", "40 mm", "n/a"], [39.1, 40, np.nan]),
         (["1e3", "+2.5E-1", ".5"], [1000, 0.25, 0.5]),
+        (["\uff13\uff0e\uff15", "2", "-\uff11"], [3.5, 2, -1]),
         (["12,34,567", "1,000"], [1234567, 1000]),
     ],
 )

@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,17 +46,23 @@ def _progress() -> Iterator[Callable[[str], None]]:
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
-    from softmeans.engine.jit import announce_compiling
-
-    console = Console(stderr=True, highlight=False)
-    announce_compiling(lambda: console.print("Compiling for this machine; later runs skip this."))
+    mention_compiling()
     with Progress(
         SpinnerColumn(),
         "{task.description}",
         TimeElapsedColumn(),
-        console=console,
+        console=Console(stderr=True),
         transient=True,
         disable=not sys.stderr.isatty(),
     ) as progress:
         task = progress.add_task("Starting")
         yield lambda description: progress.update(task, description=description)
+
+
+@cache  # Once, however many models a command fits.
+def mention_compiling() -> None:
+    """Say on standard error when this process first compiles a kernel."""
+    from softmeans.engine.jit import announce_compiling
+
+    message = "Compiling for this machine, which makes a first run slower."
+    announce_compiling(lambda: print(message, file=sys.stderr))

@@ -159,7 +159,7 @@ def _read_text(text: pa.Array) -> Reading:
 
 def _read_spellings(text: pa.Array) -> Reading:
     encoded = text.dictionary_encode()
-    spellings = _without_unit(encoded.dictionary)
+    spellings = _without_unit(_half_width(encoded.dictionary))
     point, comma = _floats(spellings, "."), _floats(spellings, ",")
     proofs = {".": np.isnan(comma) & ~np.isnan(point), ",": np.isnan(point) & ~np.isnan(comma)}
     missing = pc.is_in(pc.utf8_lower(spellings), pa.array(MISSING)).to_numpy(zero_copy_only=False)
@@ -171,6 +171,12 @@ def _read_spellings(text: pa.Array) -> Reading:
         np.append(words, False)[rows],
         frozenset(mark for mark, proof in proofs.items() if proof.any()),
     )
+
+
+def _half_width(text: pa.Array) -> pa.Array:
+    """Rewrite the wide digits of East Asian keyboards."""
+    wide = pc.match_substring_regex(text, "^[-.\uff01-\uff5e]+$")
+    return pc.replace_with_mask(text, wide, pc.utf8_normalize(text.filter(wide), "NFKC"))
 
 
 def _without_unit(text: pa.Array) -> pa.Array:

@@ -69,10 +69,16 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
     def is_data(index: int) -> bool:
         return not n_names(index) and n_numbers(index) > len(measured) / 2
 
+    def may_start(index: int) -> bool:
+        # A title can hold a separator, or a number, but a row has a cell for each column.
+        if len(rows[index]) < min(map(len, body)) and not any(map(filled, rows[index + 1 :][:1])):
+            return False
+        return not is_title(index) or n_numbers(index) > 0
+
     pairs = itertools.pairwise([*lines, lines[-1]])
     first_data = next((a for a, b in pairs if is_data(a) and is_data(b)), lines[-1] + 1)
     above = [index for index in lines if index < first_data]
-    top = next((i for i in above if not is_title(i) or n_numbers(i)), min(first_data, lines[-1]))
+    top = next((i for i in above if may_start(i)), min(first_data, lines[-1]))
     named = [index for index in above if n_names(index) and not is_title(index)]
     notes = []
     if named and header is not False:
@@ -114,10 +120,12 @@ def drop_non_data(
         return cells.reset_index(drop=True), []
     blank = _rows_equal_to(cells, [""] * cells.shape[1])
     repeated = _rows_equal_to(cells, header) & ~blank & any(map(is_word, header))
+    notes = skipped(cells[repeated].to_numpy().tolist(), "where the header is repeated")
     if not any(map(is_word, cells.head(20).to_numpy().flat)):
         # Among bare numbers, which only their position identifies, ",," is a row without values.
-        blank = _at_either_end(blank)
-    notes = skipped(cells[repeated].to_numpy().tolist(), "where the header is repeated")
+        kept, blank = blank & ~_at_either_end(blank), _at_either_end(blank)
+        if kept.any():
+            notes.append(f"Kept the empty rows ({kept.sum():,}), so that each row keeps its place.")
     if (blank | repeated).any():
         cells = cells[~(blank | repeated)]
     if prose:

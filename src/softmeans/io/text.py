@@ -17,7 +17,7 @@ def decode(content: bytes, name: str) -> str:
     ).best()
     if match is None or "\0" in (text := str(match)):
         raise ValueError(
-            f"{name} is not text in UTF-8, UTF-16 or Windows-1252. "
+            f"{name} holds zero bytes, or is otherwise not text in UTF-8, UTF-16 or Windows-1252. "
             "Check that it is the right file, or save it as UTF-8."
         )
     return text.removeprefix("\ufeff")
