@@ -1,3 +1,11 @@
+from . import parts as parts
+from .analyzer.presets import FuzzyCMeans as FuzzyCMeans
+from .analyzer.presets import FuzzyCMedoids as FuzzyCMedoids
+from .analyzer.presets import GathGeva as GathGeva
+from .analyzer.presets import GustafsonKessel as GustafsonKessel
+from .analyzer.presets import PossibilisticCMeans as PossibilisticCMeans
+from .analyzer.presets import PossibilisticFuzzyCMeans as PossibilisticFuzzyCMeans
+from .analyzer.verdict import MergedCentersWarning as MergedCentersWarning
 from .models.storage import load as load
 from .models.storage import save as save
 from .models.table import cluster_table as cluster_table
@@ -7,3 +15,7 @@ from .report.plots import plot_map as plot_map
 from .report.plots import plot_profiles as plot_profiles
 from .report.plots import plot_selection as plot_selection
 from .report.plots import plot_stability as plot_stability
+from .tools import has_clusters as has_clusters
+from .tools import select_m as select_m
+from .tools import select_n_clusters as select_n_clusters
+from .tools import stability as stability

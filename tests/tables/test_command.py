@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.metrics import adjusted_rand_score
-from softmeans.analyzer.methods import METHODS
 
 from softmeans import FuzzyCMeans, cluster_table, save
+from softmeans.analyzer.methods import METHODS
 
 COMMAND = Path(sys.executable).with_name("softmeans")
 OURS = ["cluster", "membership_0", "membership_1", "membership_2", "ambiguous"]

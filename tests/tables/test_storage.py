@@ -9,9 +9,9 @@ from numpy.testing import assert_array_equal
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
 from sklearn.preprocessing import StandardScaler
-from softmeans.analyzer.methods import METHODS
 
 from softmeans import FuzzyCMeans, FuzzyPipeline, cluster_table, load, save
+from softmeans.analyzer.methods import METHODS
 
 IRIS = load_iris(as_frame=True).data
 

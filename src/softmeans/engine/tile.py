@@ -101,6 +101,12 @@ class Tile(ABC):
         dense.find_nearest(self.d, self.nearest, labels)
         return labels
 
+    def tally(self, labels: np.ndarray) -> np.ndarray:
+        """The weight of the rows that carry each cluster's label."""
+        sizes = np.zeros(self.n_clusters + 1)
+        dense.tally(labels.astype(np.int32, copy=False), self.w, sizes)
+        return sizes[1:]
+
     @property
     def _trusted_share(self) -> float:
         """‖x‖² + ‖c‖² − 2 x·c keeps two thirds of its digits above this share of the lengths."""

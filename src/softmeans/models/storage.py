@@ -131,7 +131,7 @@ def _encode_object(value: Any, place: str, arrays: dict[str, np.ndarray]) -> dic
     def encode_each(entries: Mapping[str, Any], within: str) -> dict[str, Any]:
         return {key: _encode(item, f"{within}.{key}", arrays) for key, item in entries.items()}
 
-    if dataclasses.is_dataclass(value):
+    if dataclasses.is_dataclass(value) and not hasattr(value, "get_params"):
         params = {f.name: getattr(value, f.name) for f in dataclasses.fields(value) if f.init}
         return {"class": name, "params": encode_each(params, place)}
     check_is_fitted(value)

@@ -5,6 +5,7 @@ to learn something more than centers, or to reach the kernels' speed.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
 from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -97,8 +98,8 @@ class Distance(Part, ABC):
             return np.divide(np.sqrt(tile.d, out=tile.d), tile.frame.scale, out=tile.d)
         return tile.frame.in_data_units(tile.d, self.degree)
 
-    def objective_in_data_units(self, objective: float, state: State, data: Data) -> float:
-        return float(data.frame.in_data_units(objective, self.degree))
+    def objective_in_data_units(self, objective: Any, state: State, data: Data) -> Any:
+        return data.frame.in_data_units(objective, self.degree)
 
     def centers_at(self, rows: np.ndarray) -> np.ndarray:
         """The state's form of centers that lie at these rows."""
@@ -113,6 +114,8 @@ class MembershipRule(Part, ABC):
     """Step 2.5: dissimilarities give memberships and the cost. The paper's M-step."""
 
     uses_m: ClassVar[bool] = True
+    labels_by_distance: ClassVar[bool] = False
+    """`label` reads only `tile.d`, so `assign` need not run before it."""
     expects_outliers: ClassVar[bool] = False
     """The searches must not spend centers on far rows."""
 
@@ -192,6 +195,10 @@ class Init(ABC):
 
     @abstractmethod
     def start(self, context: "Context", n_clusters: int) -> Start: ...
+
+    def starts(self, context: "Context", n_clusters: int) -> Iterator[Start]:
+        """Starts to try, of which the fit keeps the best."""
+        yield self.start(context, n_clusters)
 
 
 def require_positive(part: object, name: str, *, may_be_unset: bool = False) -> None:

@@ -14,6 +14,7 @@ STAGE_ROWS_PER_CLUSTER = 500
 SEARCH_ROWS_PER_CLUSTER = 40
 FEWEST_STAGE_ROWS = 4000
 FEWEST_SEARCH_ROWS = 1200
+MOST_SEARCH_CELLS = 5_000_000
 MOST_STAGE_VALUES = 30_000_000
 
 
@@ -73,7 +74,9 @@ class Context:
 
     @property
     def _search_size(self) -> int:
-        return max(SEARCH_ROWS_PER_CLUSTER * self.n_clusters, FEWEST_SEARCH_ROWS)
+        k = self.n_clusters
+        rows = min(SEARCH_ROWS_PER_CLUSTER * k, max(MOST_SEARCH_CELLS // k, 8 * k))
+        return max(rows, FEWEST_SEARCH_ROWS)
 
     def _draw(self, data: Data, size: int, stream: int) -> LocalData:
         first_ticket = (self.seed * 0x9E3779B97F4A7C15 + (stream << 50)) % (1 << 62)

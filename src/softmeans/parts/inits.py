@@ -38,8 +38,8 @@ class KMeansPlusPlus(Init):
     """
 
     def start(self, context: Context, n_clusters: int) -> Start:
-        from scipy.spatial.distance import cdist
         from sklearn.cluster import kmeans_plusplus
+        from sklearn.metrics import pairwise_distances_argmin
 
         view = context.view
         seeds, _ = kmeans_plusplus(
@@ -48,7 +48,7 @@ class KMeansPlusPlus(Init):
             sample_weight=view.weights,
             random_state=int(context.rng.integers(1 << 32)),
         )
-        labels = cdist(view.points, seeds, "sqeuclidean").argmin(axis=1)
+        labels = pairwise_distances_argmin(view.points, seeds)
         return Start(partition=Labels(labels), rows=context.sample)
 
 

@@ -166,3 +166,10 @@ def find_nearest(d: np.ndarray, nearest: np.ndarray, labels: np.ndarray) -> None
                 distance, least, label = d[j, i], nearest[i], labels[i]
                 labels[i] = j if distance < least else label
                 nearest[i] = min(distance, least)
+
+
+@kernel
+def tally(labels: np.ndarray, w: np.ndarray, sizes: np.ndarray) -> None:
+    """Add each row's weight to `sizes[label + 1]`."""
+    for i in range(len(labels)):
+        sizes[uint64(labels[i] + 1)] += w[i]

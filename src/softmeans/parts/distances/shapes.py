@@ -165,7 +165,7 @@ class Gaussian(_CovarianceDistance):
         self._measure_through(_Shapes.of(state).maps, tile, state)
         return np.sqrt(tile.d)
 
-    def objective_in_data_units(self, objective: float, state: State, data: Data) -> float:
+    def objective_in_data_units(self, objective: Any, state: State, data: Data) -> Any:
         log_volume = np.count_nonzero(state.shared["spreads"]) * data.frame.exponent * math.log(2)
         return objective + census(data).weight * log_volume
 

@@ -9,7 +9,7 @@ from softmeans.engine.frame import Frame
 from softmeans.engine.state import State
 from softmeans.engine.tile import Tile
 from softmeans.engine.view import top_eigenvalue
-from softmeans.parts.base import Fuzzifier, Part, require_positive
+from softmeans.parts.base import Distance, Fuzzifier, Part, require_positive
 from softmeans.parts.context import Context
 from softmeans.parts.fuzzifiers import Identity, Power
 from softmeans.parts.memberships.fuzzy import NearestWins
@@ -95,6 +95,8 @@ class Likelihood(NearestWins):
     """
 
     def fits(self, other: Part) -> bool:
+        if isinstance(other, Distance):
+            return "membership_rule" in other.partners()
         return not isinstance(other, Fuzzifier) or isinstance(other, Power)
 
     def assign(self, tile: Tile, state: State) -> float:

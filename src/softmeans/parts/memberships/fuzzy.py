@@ -10,7 +10,7 @@ from softmeans.engine.state import State
 from softmeans.engine.tile import Tile
 from softmeans.parts.base import ANYTHING, MembershipRule, Traits, require_positive
 from softmeans.parts.context import Context
-from softmeans.parts.memberships.scales import least_dissimilarities, weighted_median
+from softmeans.parts.memberships.scales import median_dissimilarity
 from softmeans.parts.memberships.shares import LARGEST_PLAIN_M, log_gain, share_out
 
 
@@ -18,6 +18,7 @@ class NearestWins(MembershipRule):
     """A rule whose largest membership is in the nearest cluster."""
 
     traits: ClassVar[Traits] = ANYTHING
+    labels_by_distance: ClassVar[bool] = True
 
     def label(self, tile: Tile, state: State) -> np.ndarray:
         return tile.find_nearest()
@@ -62,8 +63,8 @@ class NoiseCluster(NearestWins):
 
     def prepare(self, state: State, context: Context) -> State:
         if self.delta is None:
-            nearest = least_dissimilarities(state, context)
-            return state.with_shared(noise=16 * weighted_median(nearest, context.sample.weights))
+            usual = median_dissimilarity(context.distance, context.sample, state)
+            return state.with_shared(noise=16 * usual)
         noise = context.data.frame.in_data_units(self.delta * self.delta, -context.distance.degree)
         return state.with_shared(noise=float(noise))
 

@@ -1,29 +1,27 @@
-"""Measurements from which a rule takes a scale that the user left unset."""
+"""The measurement from which a scale is taken that the user left unset."""
 
 import numpy as np
 
+from softmeans.engine.data import LocalData
 from softmeans.engine.state import State
 from softmeans.engine.tile import Tile
-from softmeans.parts.context import Context
+from softmeans.parts.base import Distance
 
 
-def least_dissimilarities(state: State, context: Context) -> np.ndarray:
-    """From each row of the sample to its nearest center."""
+def median_dissimilarity(distance: Distance, rows: LocalData, state: State) -> float:
+    """To the nearest center, by weight. Zeros don't count, since a scale must not vanish."""
 
     def measure(tile: Tile) -> np.ndarray:
-        context.distance.measure(tile, state)
-        return np.asarray(tile.d.min(axis=0))
+        distance.measure(tile, state)
+        tile.find_nearest()
+        return tile.nearest
 
-    return context.sample.collect(measure, state.n_clusters, (), np.float64)
-
-
-def weighted_median(values: np.ndarray, weights: np.ndarray | None) -> float:
-    """Of the values above 0, or 1 if there are none: a scale must not vanish."""
+    values = rows.collect(measure, state.n_clusters, (), np.float64)
     order = values.argsort()
     order = order[values[order] > 0]
     if not len(order):
         return 1.0
-    if weights is None:
+    if rows.weights is None:
         return float(values[order[(len(order) - 1) // 2]])
-    cumulative = weights[order].cumsum()
+    cumulative = rows.weights[order].cumsum(dtype=np.float64)
     return float(values[order[cumulative.searchsorted(cumulative[-1] / 2)]])

@@ -1,0 +1,109 @@
+"""Hard k-means on a small cloud of points, keeping the k×n squared distances `d` between steps."""
+
+import numpy as np
+
+from softmeans.engine.jit import kernel
+from softmeans.engine.kernels.dense import find_nearest
+
+
+@kernel
+def _measure(columns: np.ndarray, c: np.ndarray, out: np.ndarray) -> None:
+    """Squared distances to one center. The number of features is even."""
+    for f in range(0, len(c), 2):
+        first, second = c[f], c[f + 1]
+        for i in range(len(out)):
+            a, b = columns[f, i] - first, columns[f + 1, i] - second
+            out[i] = (out[i] if f else 0.0) + a * a + b * b
+
+
+@kernel
+def add_seeds(
+    points: np.ndarray,
+    columns: np.ndarray,
+    w: np.ndarray,
+    luck: np.ndarray,
+    nearest: np.ndarray,
+    centers: np.ndarray,
+) -> None:
+    """Greedy k-means++: draw a few rows by their error, and keep the one that lowers it most."""
+    n_rows = len(w)
+    cumulative, trial, best = np.empty(n_rows), np.empty(n_rows), np.empty(n_rows)
+    for j in range(len(centers)):
+        total = 0.0
+        for i in range(n_rows):
+            total += w[i] * (nearest[i] if nearest[i] < np.inf else 1.0)
+            cumulative[i] = total
+        least, chosen = np.inf, 0
+        for attempt in range(luck.shape[1]):
+            row, high = 0, n_rows - 1
+            while row < high:
+                middle = (row + high) // 2
+                if cumulative[middle] > luck[j, attempt] * total:
+                    high = middle
+                else:
+                    row = middle + 1
+            _measure(columns, points[row], trial)
+            error = 0.0
+            for i in range(n_rows):
+                trial[i] = trial[i] if trial[i] < nearest[i] else nearest[i]
+                error += w[i] * trial[i]
+            if error < least or attempt == 0:
+                least, chosen, trial, best = error, row, best, trial
+        for f in range(points.shape[1]):
+            centers[j, f] = points[chosen, f]
+        for i in range(n_rows):
+            nearest[i] = best[i]
+
+
+@kernel
+def refine(
+    points: np.ndarray,
+    columns: np.ndarray,
+    w: np.ndarray,
+    centers: np.ndarray,
+    measured: np.ndarray,
+    d: np.ndarray,
+    nearest: np.ndarray,
+    labels: np.ndarray,
+    n_steps: int,
+    tol: float,
+) -> float:
+    """Lloyd's steps, until the error stalls. Only centers that left `measured` are measured."""
+    n_clusters, n_features = centers.shape
+    totals = np.empty((n_clusters, n_features + 1))
+    error = np.inf
+    for step in range(n_steps + 1):
+        for j in range(n_clusters):
+            has_moved = False
+            for f in range(n_features):
+                has_moved |= measured[j, f] != centers[j, f]
+                measured[j, f], totals[j, f] = centers[j, f], 0.0
+            totals[j, n_features] = 0.0
+            if has_moved:
+                _measure(columns, centers[j], d[j])
+        find_nearest(d, nearest, labels)
+        before, error = error, 0.0
+        for i in range(len(w)):
+            error += w[i] * nearest[i]
+        if step == n_steps or error >= before * (1 - tol):
+            break
+        for i in range(len(w)):
+            label, weight = np.uint32(labels[i]), w[i]
+            totals[label, n_features] += weight
+            for f in range(n_features):
+                totals[label, f] += weight * points[i, f]
+        for j in range(n_clusters):
+            for f in range(n_features if totals[j, n_features] > 0 else 0):
+                centers[j, f] = totals[j, f] / totals[j, n_features]
+    return error
+
+
+@kernel
+def find_second(d: np.ndarray, labels: np.ndarray, second: np.ndarray) -> None:
+    """Each row's squared distance to the nearest center but its own."""
+    for i in range(len(second)):
+        second[i] = np.inf
+    for j in range(len(d)):
+        for i in range(len(second)):
+            distance, least = d[j, i], second[i]
+            second[i] = distance if (distance < least) & (labels[i] != j) else least

@@ -1,0 +1,77 @@
+"""Warnings about a fit that ran, but whose result is not what the user will take it for."""
+
+import warnings
+
+from sklearn.exceptions import ConvergenceWarning
+
+from softmeans.analyzer.fit import MOST_SAMPLE_SWEEPS, Fit
+from softmeans.analyzer.loop import Outcome
+from softmeans.analyzer.search.fuzziness import BLURRED, Blur, blur_of, choose_m, first_m, ladder
+from softmeans.analyzer.spacing import NEARLY_EQUAL, least_gap, typical_distance
+from softmeans.engine.state import State
+
+MERGED = 0.99
+
+
+class MergedCentersWarning(ConvergenceWarning):
+    """Some centers coincide, so there are fewer clusters than were asked for."""
+
+
+def warn_about(fit: Fit, outcome: Outcome, state: State) -> None:
+    """`state` is the outcome's, as the user will see it numbered."""
+    settings = fit.settings
+    if not fit.has_distinct_rows:
+        message = (
+            f"X has fewer distinct rows than n_clusters={fit.n_clusters}, so some centers "
+            "coincide. Ask for fewer clusters."
+        )
+        warnings.warn(message, MergedCentersWarning, stacklevel=4)
+    if settings.tol == 0 or settings.max_iter == 0:
+        return
+    if not outcome.converged:
+        message = (
+            f"The fit did not converge in max_iter={settings.max_iter} sweeps. "
+            "Raise max_iter or tol."
+        )
+        warnings.warn(message, ConvergenceWarning, stacklevel=4)
+    if fit.has_distinct_rows and _may_have_merged(fit, outcome.state):
+        blur = blur_of(settings.cycle, fit.context.sample, state)
+        if blur.overlap >= MERGED and (outcome.converged or settings.max_iter > 50):
+            warnings.warn(_merge_message(fit, blur, state), MergedCentersWarning, stacklevel=4)
+
+
+def _may_have_merged(fit: Fit, state: State) -> bool:
+    if fit.cycle.center_rule.picks_rows:
+        return True
+    return least_gap(state) < NEARLY_EQUAL * typical_distance(fit.data, state)
+
+
+def _merge_message(fit: Fit, blur: Blur, state: State) -> str:
+    pair = "clusters {} and {}".format(*blur.pair)
+    if len(fit.settings.cycle.stages) > 1:
+        return (
+            f"The centers of {pair} merged: possibilistic centers seek dense places each for "
+            "itself. Ask for fewer clusters, or use PossibilisticFuzzyCMeans with a larger a."
+        )
+    if fit.settings.m is not None and (m := _working_m(fit, state.m)):
+        return (
+            f"The centers collapsed at m={state.m:g}: {pair} have the same memberships. "
+            f'm={m:g} keeps them apart on this data; pass that, or m="auto".'
+        )
+    return (
+        f"The centers of {pair} merged, and have the same memberships. "
+        "Ask for fewer clusters, or for a less fuzzy partition."
+    )
+
+
+def _working_m(fit: Fit, failed: float) -> float | None:
+    rows = fit.context.sample
+
+    def blur_at(m: float) -> Blur:
+        outcome = fit.try_on_sample(fit.cycle, rows, fit.begin(fit.scouted, m), MOST_SAMPLE_SWEEPS)
+        return blur_of(fit.cycle, rows, outcome.state)
+
+    if failed < 1.001:
+        return None
+    selection = choose_m(next(m for m in ladder(first_m(fit.context.view)) if m < failed), blur_at)
+    return selection.choice if selection.columns["overlap"][-1] < BLURRED else None
