@@ -1,3 +1,4 @@
+from . import metrics as metrics
 from . import parts as parts
 from .analyzer.presets import FuzzyCMeans as FuzzyCMeans
 from .analyzer.presets import FuzzyCMedoids as FuzzyCMedoids
@@ -15,6 +16,7 @@ from .report.plots import plot_map as plot_map
 from .report.plots import plot_profiles as plot_profiles
 from .report.plots import plot_selection as plot_selection
 from .report.plots import plot_stability as plot_stability
+from .tools import check_part as check_part
 from .tools import has_clusters as has_clusters
 from .tools import select_m as select_m
 from .tools import select_n_clusters as select_n_clusters

@@ -26,7 +26,7 @@ from softmeans.analyzer.settings import Settings, settings_of, thread_count
 from softmeans.analyzer.solution import Solution
 from softmeans.analyzer.steps import Step, half_steps
 from softmeans.analyzer.stream import Summary, as_numbered_before
-from softmeans.analyzer.verdict import warn_about
+from softmeans.analyzer.verdict import warn_if_merged, warn_if_unconverged
 from softmeans.engine.data import Data
 from softmeans.engine.threads import single_threaded_blas
 from softmeans.parts.base import Start
@@ -83,7 +83,8 @@ class Analyzer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
             fills_labels = self.compute_labels and data.is_local
             labels = np.empty(data.n_rows, np.int32) if fills_labels else None
             result = conclude(fit, outcome, order, labels)
-            warn_about(fit, outcome, result.solution.state)
+            warn_if_unconverged(fit, outcome)
+            warn_if_merged(fit, outcome, result.solution.state)
         self._adopt(result)
         note_columns(self, X, data.n_features)
         if self.compute_labels:
@@ -127,6 +128,8 @@ class Analyzer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
                 found = Solution(settings.cycle, outcome.state, data.frame, data.dtype)
                 order = as_numbered_before(found, before.centers)
             result = conclude(fit, outcome, order)
+            warn_if_unconverged(fit, outcome)
+            warn_if_merged(fit, outcome, result.solution.state)
         self._adopt(result, summary)
         if before is None:
             note_columns(self, X, batch.n_features)

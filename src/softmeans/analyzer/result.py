@@ -48,7 +48,7 @@ class Result:
 
     @staticmethod
     def from_arrays(arrays: Mapping[str, np.ndarray], cycle: Cycle) -> "Result":
-        entries = {
+        entries: dict[str, Any] = {
             name: np.array(a) if np.ndim(a) else np.asarray(a).item() for name, a in arrays.items()
         }
         frame = Frame(entries["frame.shift"], entries["frame.exponent"], cycle.distance.unit_rows)
@@ -57,7 +57,7 @@ class Result:
         _check_shapes(state, frame, figures["centers"], cycle)
         for name in SELECTIONS:
             if found := _out_of(name, entries):
-                values = {key: found.get(key) for key in SELECTION_FIELDS}
+                values: dict[str, Any] = {key: found.get(key) for key in SELECTION_FIELDS}
                 figures[name] = Selection(**values, columns=_out_of(f"{name}_table", entries))
         return Result(Solution(cycle, state, frame, figures["centers"].dtype), **figures)
 

@@ -17,27 +17,29 @@ class MergedCentersWarning(ConvergenceWarning):
     """Some centers coincide, so there are fewer clusters than were asked for."""
 
 
-def warn_about(fit: Fit, outcome: Outcome, state: State) -> None:
-    """`state` is the outcome's, as the user will see it numbered."""
-    settings = fit.settings
+def warn_if_unconverged(fit: Fit, outcome: Outcome) -> None:
+    max_iter = fit.settings.max_iter
+    if not outcome.converged and fit.settings.tol != 0 and max_iter:
+        message = f"The fit did not converge in max_iter={max_iter} sweeps. Raise max_iter or tol."
+        warnings.warn(message, ConvergenceWarning, stacklevel=4)
+
+
+def warn_if_merged(fit: Fit, outcome: Outcome, state: State, depth: int = 2) -> None:
+    """`state` is the outcome's, renumbered. `depth` counts our calls above this one."""
+    # Centers from a random partition begin as one, and a short run has not parted them yet.
+    had_time = outcome.converged or (len(outcome.objectives) >= 100 and fit.settings.tol != 0)
     if not fit.has_distinct_rows:
         message = (
             f"X has fewer distinct rows than n_clusters={fit.n_clusters}, so some centers "
             "coincide. Ask for fewer clusters."
         )
-        warnings.warn(message, MergedCentersWarning, stacklevel=4)
-    if settings.tol == 0 or settings.max_iter == 0:
-        return
-    if not outcome.converged:
-        message = (
-            f"The fit did not converge in max_iter={settings.max_iter} sweeps. "
-            "Raise max_iter or tol."
-        )
-        warnings.warn(message, ConvergenceWarning, stacklevel=4)
-    if fit.has_distinct_rows and _may_have_merged(fit, outcome.state):
-        blur = blur_of(settings.cycle, fit.context.sample, state)
-        if blur.overlap >= MERGED and (outcome.converged or settings.max_iter > 50):
-            warnings.warn(_merge_message(fit, blur, state), MergedCentersWarning, stacklevel=4)
+        warnings.warn(message, MergedCentersWarning, stacklevel=depth + 2)
+    elif had_time and _may_have_merged(fit, outcome.state):
+        blur = blur_of(fit.settings.cycle, fit.context.sample, state)
+        if blur.overlap >= MERGED:
+            warnings.warn(
+                _merge_message(fit, blur, state), MergedCentersWarning, stacklevel=depth + 2
+            )
 
 
 def _may_have_merged(fit: Fit, state: State) -> bool:

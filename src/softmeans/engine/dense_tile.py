@@ -40,7 +40,7 @@ class DenseTile(Tile):
 
     def _plain_source(self) -> np.ndarray:
         """The rows in the one form that the kernels are compiled for."""
-        source = np.require(self._source, self.dtype, "CA").view()
+        source = np.require(self._source, self.dtype, ("C", "A")).view()
         source.flags.writeable = False
         return source
 

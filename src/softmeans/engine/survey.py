@@ -167,7 +167,7 @@ def distinct_rows(data: Data, enough: int) -> np.ndarray:
             projections = (np.nan_to_num(rows[candidates], nan=np.pi) * direction).sum(axis=1)
             firsts = np.unique(projections, return_index=True)[1]
             candidates = np.concatenate([candidates[: 2 * enough], candidates[firsts]])
-        for i in candidates:
+        for i in candidates.tolist():
             places.setdefault(_fingerprint(rows, i), tile.offset + i)
             if len(places) == enough:
                 break

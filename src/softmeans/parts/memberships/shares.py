@@ -31,12 +31,14 @@ def largest_exponent(dtype: Any) -> int:
     return int(np.finfo(dtype).maxexp) * 2 // 5
 
 
-@intrinsic
-def _reinterpret(_: Any, value: Any, target: Any) -> Any:
+def _bitcast(_: Any, value: Any, target: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
 
     return target.instance_type(value, target), generate
+
+
+_reinterpret: Any = intrinsic(_bitcast)
 
 
 def power(base: float, exponent: float) -> float:
@@ -45,7 +47,7 @@ def power(base: float, exponent: float) -> float:
 
 
 @overload(power, jit_options={"fastmath": FAST_MATH - {"reassoc"}, "error_model": "numpy"})
-def _vectorizable_power(base, exponent):  # type: ignore[no-untyped-def]
+def _vectorizable_power(base: Any, exponent: Any) -> Any:
     is_single = base == types.float32
     real: Any = np.float32 if is_single else np.float64
     whole: Any = np.int32 if is_single else np.int64
@@ -57,7 +59,7 @@ def _vectorizable_power(base, exponent):  # type: ignore[no-untyped-def]
     log_terms = np.array([2 / math.log(2) / (2 * i + 1) for i in range(n_log)][::-1], real)
     exp_terms = np.array([math.log(2) ** i / math.factorial(i) for i in range(n_exp)][::-1], real)
 
-    def compute(base, exponent):  # type: ignore[no-untyped-def]
+    def compute(base: Any, exponent: Any) -> Any:
         bits = _reinterpret(base, whole)
         octave = whole(whole(bits - root_of_half) >> digits)
         near_one = _reinterpret(whole(bits - (octave << digits)), real)

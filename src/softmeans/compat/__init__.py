@@ -1,0 +1,1 @@
+"""Other packages' interfaces, on our loop."""
