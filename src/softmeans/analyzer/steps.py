@@ -55,6 +55,12 @@ class Step:
         """Return the distances from any rows to this step's centers."""
         return self._solution.distances(self._rows(X))
 
+    def typicalities(self, X: Any) -> np.ndarray:
+        """Return any rows' typicalities, in the second stage of a possibilistic fit."""
+        if "omega" not in self.learned:
+            raise ValueError('Only a step with "omega" in `learned` has typicalities.')
+        return self._solution.typicalities(self._rows(X))
+
     def _rows(self, X: Any) -> Data:
         data, width = as_data(X, None, self._solution.cycle, None), len(self._solution.frame.shift)
         if data.n_features != width:

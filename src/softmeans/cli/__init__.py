@@ -12,6 +12,7 @@ from softmeans.cli.errors import OneLineErrors
 COMMANDS = {
     "table": "softmeans.cli.table:table",
     "predict": "softmeans.cli.predict:predict",
+    "playground": "softmeans.cli.playground:playground",
 }
 
 
