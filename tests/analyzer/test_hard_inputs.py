@@ -79,7 +79,7 @@ def test_fewer_distinct_rows_than_clusters(case, rows):
 
 
 @cases(forms=["plain", "float32"])
-@pytest.mark.filterwarnings("ignore::softmeans.MergedCentersWarning")
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_extreme_numbers_of_clusters(case):
     few = X[::30]
     centers = case.fit(few, 10).cluster_centers_
@@ -106,6 +106,10 @@ def test_an_emptied_cluster_gets_a_new_center(form):
 @cases(but=(*WITHOUT_M, "gath-geva"))
 @pytest.mark.parametrize("m", [1, 1.001, 10, 100, 1000])
 def test_extreme_m(case, m):
+    if case.method == "possibilistic" and m >= 10:  # Its objective is then least at one center.
+        with pytest.warns(MergedCentersWarning):
+            case.assert_valid(case.fit(X, m=m), X)
+        return
     model = case.fit(X, m=m)
     case.assert_valid(model, X)
     assert finds_all(model.cluster_centers_[:, :2], BLOB_CENTERS)
@@ -166,11 +170,13 @@ def test_fifty_far_rows_among_a_million_are_found(seed):
     assert_array_equal(np.bincount(model.labels_), [1_000_000, 50])
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if name != "cosine"])
-@pytest.mark.parametrize(("k", "width", "gap"), [(25, 8, 10), (10, 100, 8)])
+@pytest.mark.parametrize(
+    ("method", "k", "width", "gap"),
+    [(name, 25, 8, 10) for name in METHODS if name != "cosine"]
+    # β = 0.5 blurs so many dimensions as m = 2 does, and the fit warns of that.
+    + [(name, 10, 100, 8) for name in METHODS if name not in ("cosine", "polynomial")],
+)
 def test_many_blobs_in_many_dimensions_are_all_found(method, k, width, gap):
-    if width == 100 and method in ("gustafson-kessel", "gath-geva", "possibilistic"):
-        pytest.skip("100 rows say nothing of a shape or a density in 100 dimensions")
     corners = (np.arange(k)[:, None] >> np.arange(8)) % 2
     centers = gap * (corners if width == 8 else np.eye(k, width) / np.sqrt(2))
     model = METHODS[method](n_clusters=k, random_state=0).fit(blobs(centers))

@@ -1,7 +1,7 @@
 """The scikit-learn estimator that every variant shares. A variant only chooses its parts."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +12,6 @@ from sklearn.base import (
     ClusterMixin,
     TransformerMixin,
 )
-from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from softmeans.analyzer.assembly import assemble
@@ -20,22 +19,12 @@ from softmeans.analyzer.fit import Fit
 from softmeans.analyzer.inputs import as_data, check_columns, note_columns, ready_to_fit
 from softmeans.analyzer.progress import showing_progress
 from softmeans.analyzer.result import Result, by_coordinates, conclude
-from softmeans.analyzer.search.n_clusters import USUAL_LIMIT
-from softmeans.analyzer.search.start import Search
 from softmeans.analyzer.settings import Settings, settings_of, thread_count
-from softmeans.analyzer.solution import Solution
 from softmeans.analyzer.steps import Step, half_steps
-from softmeans.analyzer.stream import Summary, as_numbered_before
+from softmeans.analyzer.summary import Summary
 from softmeans.analyzer.verdict import warn_if_merged, warn_if_unconverged
 from softmeans.engine.data import Data
 from softmeans.engine.threads import single_threaded_blas
-from softmeans.parts.base import Start
-from softmeans.parts.inits import GivenCenters
-
-
-def _takes_streams(model: "Analyzer") -> bool:
-    """Medoids are places in one data set, which a stream does not have."""
-    return not getattr(model._parts().get("center_rule"), "picks_rows", False)
 
 
 @dataclass(eq=False, repr=False)
@@ -51,10 +40,13 @@ class Analyzer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
     tol: float | None = None
     max_iter: int = 1000
     accelerate: bool = True
-    compute_labels: bool = True
     n_threads: int | None = None
     random_state: Any = None
     verbose: int = 0
+
+    @property
+    def _keeps_labels(self) -> bool:
+        return True
 
     def _parts(self) -> dict[str, Any]:
         """The parts of the cycle by parameter name. Those left out follow the others."""
@@ -80,69 +72,15 @@ class Analyzer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
             fit = Fit(settings, self._training_data(X, sample_weight, settings), progress)
             outcome, data = fit.run(), fit.data
             order = by_coordinates(outcome.state) if settings.init.is_drawn else None
-            fills_labels = self.compute_labels and data.is_local
+            fills_labels = self._keeps_labels and data.is_local
             labels = np.empty(data.n_rows, np.int32) if fills_labels else None
             result = conclude(fit, outcome, order, labels)
             warn_if_unconverged(fit, outcome)
             warn_if_merged(fit, outcome, result.solution.state)
         self._adopt(result)
         note_columns(self, X, data.n_features)
-        if self.compute_labels:
+        if self._keeps_labels:
             self.labels_ = labels if fills_labels else result.solution.labels(data)
-
-    @available_if(_takes_streams)
-    def partial_fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Add a batch to a bounded summary of the stream, and fit that.
-
-        The first batch settles `n_clusters="auto"`; `m="auto"` follows the summary. Clusters
-        keep their numbers. `labels_` are the batch's, and `objective_` is the whole stream's.
-
-        Parameters
-        ----------
-        X : array-like or sparse matrix of shape (n_samples, n_features)
-        y : ignored
-        sample_weight : array-like of shape (n_samples,), optional
-        """
-        self._add_batch(X, sample_weight)
-        return self
-
-    def _add_batch(self, X: Any, sample_weight: ArrayLike | None) -> None:
-        settings, before = settings_of(self), getattr(self, "_result", None)
-        batch = as_data(X, sample_weight, settings.cycle, settings.n_threads)
-        with single_threaded_blas(), showing_progress(self.verbose) as progress:
-            if before is None:
-                summary = Summary.of(batch, settings.n_clusters or USUAL_LIMIT, settings.seed)
-            else:
-                check_columns(self, X, batch.n_features)
-                settings = self._continuing(settings)
-                seen = self._summary or Summary.standing_in_for(before, batch.is_sparse)
-                summary = seen.joined(batch, self.n_clusters_, settings.seed)
-            data = self._training_data(summary.rows, summary.weights, settings)
-            fit = Fit(settings, data, progress)
-            if before is None:
-                outcome = fit.run()
-                order = by_coordinates(outcome.state) if settings.init.is_drawn else None
-            else:
-                so_far: Start = GivenCenters(before.centers).start(fit.context, fit.n_clusters)
-                outcome, fit.n_clusters_selection = fit.run([so_far]), before.n_clusters_selection
-                found = Solution(settings.cycle, outcome.state, data.frame, data.dtype)
-                order = as_numbered_before(found, before.centers)
-            result = conclude(fit, outcome, order)
-            warn_if_unconverged(fit, outcome)
-            warn_if_merged(fit, outcome, result.solution.state)
-        self._adopt(result, summary)
-        if before is None:
-            note_columns(self, X, batch.n_features)
-        if self.compute_labels:
-            self.labels_ = result.solution.labels(batch)
-
-    def _continuing(self, settings: Settings) -> Settings:
-        if isinstance(self.n_clusters, int) and self.n_clusters != self.n_clusters_:
-            raise ValueError(
-                f"n_clusters={self.n_clusters}, but the model has {self.n_clusters_} clusters. "
-                "Call fit, or partial_fit on a clone, to start afresh."
-            )
-        return replace(settings, init=Search(), n_init=1, n_clusters=self.n_clusters_)
 
     def steps(self, X: Any, sample_weight: ArrayLike | None = None) -> Iterator[Step]:
         """Yield a `Step` after each half step of a plain fit on all rows.
@@ -180,7 +118,7 @@ class Analyzer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
     def fit_predict(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Any:
         """Fit, and return each row's cluster."""
         self._fit(X, sample_weight)
-        return self.labels_ if self.compute_labels else self.predict(X)
+        return self.labels_ if self._keeps_labels else self.predict(X)
 
     def export_state(self) -> dict[str, np.ndarray]:
         """Return all that was learned, but `labels_`, as plain arrays. `save` stores these."""
@@ -210,10 +148,11 @@ class Analyzer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
         check_columns(self, X, data.n_features)
         return data
 
-    def _adopt(self, result: Result, summary: Summary | None = None) -> None:
+    def _adopt(self, result: Result) -> None:
         for name in [name for name in vars(self) if name[-1] == "_" and name[-4:] != "_in_"]:
             delattr(self, name)
-        self._result, self._summary = result, summary
+        self._result = result
+        self._summary: Summary | None = None
         self.cluster_centers_ = result.centers
         self.n_clusters_ = self._n_features_out = len(result.centers)
         self.m_ = result.solution.state.shared.get("m")

@@ -15,11 +15,14 @@ def as_data(X: Any, sample_weight: Any, cycle: Cycle, n_threads: int | None) -> 
     data = take_in(X, sample_weight, n_threads, cycle.distance.unit_rows)
     if data.is_sparse:
         cycle.require("sparse_rows")
-    if cycle.distance.is_precomputed and (least := data.rows.min()) < 0:
-        raise ValueError(
-            f"Negative values in data: X contains {least}. With metric='precomputed', "
-            "give dissimilarities of 0 or more."
-        )
+    if cycle.distance.is_precomputed and data.is_local:
+        least, most = data.rows.min(), data.rows.max()
+        if not 0 <= least <= most < np.inf:
+            fault = f"Negative values in data: {least}" if least < 0 else f"X contains {most}"
+            raise ValueError(
+                f"{fault}. With metric='precomputed', give dissimilarities of 0 or more, "
+                "with no NaN or inf."
+            )
     return data
 
 
@@ -27,14 +30,14 @@ def ready_to_fit(data: Data, cycle: Cycle, *, shifts: bool = True) -> Data:
     """The data in a frame of its own, once it is clear that the parts can learn from it."""
     if not data.is_local:
         cycle.require("streaming")
+    data = with_own_frame(data, shifts and cycle.allows("shifted"), cycle.allows("scaled"))
+    if not data.is_complete:
+        cycle.require("missing_values")
     if cycle.distance.is_precomputed and data.n_rows != data.n_features:
         raise ValueError(
             f"X has shape {data.rows.shape}. With metric='precomputed', give the square matrix "
             "of dissimilarities between all objects."
         )
-    data = with_own_frame(data, shifts and cycle.allows("shifted"), cycle.allows("scaled"))
-    if not data.is_complete:
-        cycle.require("missing_values")
     if not census(data).n_rows:
         lack = "are all zero, and so have no direction" if data.is_complete else "are all NaN"
         raise ValueError(f"The rows of X that have weight {lack}. Give rows with values.")

@@ -9,7 +9,10 @@ def _method(estimator: str, **part_names: str) -> Callable[..., Any]:
     def build(**settings: Any) -> Any:
         parts = import_module("softmeans.parts").BUILT_IN
         chosen = {parameter: parts[name]() for parameter, name in part_names.items()}
-        return getattr(import_module("softmeans.analyzer"), estimator)(**chosen, **settings)
+        kind = getattr(import_module("softmeans.analyzer"), estimator)
+        if not hasattr(kind, "compute_labels"):  # Medoids always keep their labels.
+            settings.pop("compute_labels", None)
+        return kind(**chosen, **settings)
 
     return build
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from softmeans import parts
 from softmeans.analyzer.estimator import Analyzer
+from softmeans.analyzer.streaming import StreamingAnalyzer
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class FuzzyCMeans(Analyzer):
+class FuzzyCMeans(StreamingAnalyzer):
     """Fuzzy c-means, in five parts that can each be replaced.
 
     Parameters
@@ -84,7 +85,7 @@ class FuzzyCMeans(Analyzer):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class GustafsonKessel(Analyzer):
+class GustafsonKessel(StreamingAnalyzer):
     """Clusters of any elliptic shape, and equal volume (Gustafson and Kessel 1978).
 
     The other parameters and attributes are those of `FuzzyCMeans`.
@@ -106,7 +107,7 @@ class GustafsonKessel(Analyzer):
         return chosen | {"distance": parts.Mahalanobis()}
 
 
-class GathGeva(Analyzer):
+class GathGeva(StreamingAnalyzer):
     """Clusters of any elliptic shape, volume and size (Gath and Geva 1989).
 
     The parameters and the other attributes are those of `FuzzyCMeans`. The objective is a
@@ -123,7 +124,7 @@ class GathGeva(Analyzer):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class _WithTypicalities(Analyzer):
+class _WithTypicalities(StreamingAnalyzer):
     distance: Any = "euclidean"
 
     def typicalities(self, X: Any) -> Any:
@@ -179,7 +180,8 @@ class PossibilisticFuzzyCMeans(_WithTypicalities):
 class FuzzyCMedoids(Analyzer):
     """Centers that are rows of the data, with any dissimilarity (Krishnapuram et al. 2001).
 
-    The other parameters and attributes are those of `FuzzyCMeans`. There is no `partial_fit`.
+    The other parameters and attributes are those of `FuzzyCMeans`. It needs its data in memory,
+    so it has neither `partial_fit` nor `compute_labels`.
 
     Parameters
     ----------

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from softmeans.analyzer.fit import Fit
 from softmeans.analyzer.loop import Outcome
@@ -91,6 +92,14 @@ def by_coordinates(state: State) -> np.ndarray:
     if centers.shape[1] > 64:  # The first columns that vary decide, unless centers coincide.
         centers = centers[:, np.argsort(np.ptp(centers, axis=0) < 1e-6, kind="stable")[:64]]
     return np.lexsort(np.concatenate([centers.T[::-1], centers.T[::-1].round(6)]))
+
+
+def as_numbered_before(state: State, before: np.ndarray) -> np.ndarray:
+    """The order that keeps each cluster's number with the center nearest to where it was."""
+    from scipy.optimize import linear_sum_assignment
+
+    # The root makes one long move cheaper than a chain of short ones.
+    return linear_sum_assignment(np.sqrt(cdist(before, state.centers)))[1]
 
 
 def _within(group: str, entries: Mapping[str, Any]) -> dict[str, Any]:

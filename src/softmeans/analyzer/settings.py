@@ -45,7 +45,7 @@ def settings_of(model: Any) -> Settings:
     if not isinstance(model.stop, str) or model.stop not in STOP_RULES:
         raise ValueError(f"stop={model.stop!r} is unknown. Give one of {list(STOP_RULES)}.")
     for name in ("accelerate", "compute_labels"):
-        if not isinstance(getattr(model, name), bool | np.bool_):
+        if not isinstance(getattr(model, name, True), bool | np.bool_):
             raise ValueError(f"{name}={getattr(model, name)!r} is unknown. Give True or False.")
     if not isinstance(model.verbose, bool):
         whole_number("verbose", model.verbose, least=0)

@@ -47,18 +47,27 @@ def probe(data: Data) -> LocalData:
     """A few rows from all over the data, for medians that need not be exact."""
 
     def draw() -> LocalData:
-        weighted = None
-        if isinstance(data.weights, np.ndarray) and not data.weights.all():
-            weighted = np.flatnonzero(data.weights)
-        n_rows = data.n_rows if weighted is None else len(weighted)
+        n_rows = data.n_rows if data.weights is None else int(np.count_nonzero(data.weights))
         picks = np.arange(min(n_rows, PROBE_ROWS))
         if n_rows > PROBE_ROWS:  # Not a fixed stride, which could match an image's width.
             picks = (picks * GOLDEN_RATIO % 1 * n_rows).astype(np.intp)
-        return data.take(picks if weighted is None else weighted[picks])
+        return data.take(picks if n_rows == data.n_rows else _weighted_places(data, picks))
 
     if isinstance(data, LocalData) and data.n_rows <= PROBE_ROWS and data.weights is None:
         return data
     return data.remember("probe", draw)
+
+
+def _weighted_places(data: Data, ranks: np.ndarray) -> np.ndarray:
+    """Where the rows are that have these ranks among the rows with weight."""
+    block = 1 << 22
+    places, passed = np.empty_like(ranks), 0
+    for start in range(0, data.n_rows, block):
+        weighted = start + np.flatnonzero(np.asarray(data.weights[start : start + block]))
+        here = (passed <= ranks) & (ranks < passed + len(weighted))
+        places[here] = weighted[ranks[here] - passed]
+        passed += len(weighted)
+    return places
 
 
 def with_own_frame(data: Data, shifts: bool, scales: bool) -> Data:

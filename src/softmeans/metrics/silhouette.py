@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, issparse
 from softmeans.engine.intake import take_in
 from softmeans.metrics.memberships import Memberships
 
+EUCLIDEAN = ("euclidean", "sqeuclidean")
 BLOCK_MEGABYTES = 8
 FEWEST_SAMPLED_ROWS = 20  # of each cluster
 
@@ -49,11 +50,10 @@ def fuzzy_silhouette(
     rows = data.take(picks).rows.astype(np.float64)
     if metric == "precomputed":
         rows = rows[:, picks]
-    elif not issparse(rows) and metric in ("euclidean", "sqeuclidean"):
+    elif not issparse(rows) and metric in EUCLIDEAN:
         has_value = ~np.isnan(rows).all(axis=1)
         rows, picks = rows[has_value], picks[has_value]
         rows -= np.nanmedian(rows, axis=0)  # Distances from products cancel far from the origin.
-        metric = "nan_euclidean" if metric == "euclidean" and np.isnan(rows).any() else metric
 
     labels = np.unique(labels[picks], return_inverse=True)[1]
     if not labels.any():
@@ -79,13 +79,16 @@ def _silhouettes(
     """`selves` is the part of each row's weight that is the row itself, and not a copy of it."""
     from sklearn.metrics import pairwise_distances_chunked
 
+    options = {"metric": metric}
+    if has_gaps := metric in EUCLIDEAN and not issparse(rows) and np.isnan(rows).any():
+        options = {"metric": "nan_euclidean", "squared": metric == "sqeuclidean"}
     members = csr_array((weights, (labels, np.arange(len(labels)))))
     sizes = members.sum(axis=1)
 
     def of_block(d: np.ndarray, start: int) -> np.ndarray:
         places = np.arange(len(d))
         own = labels[start + places]
-        if metric == "nan_euclidean":  # Rows with no feature in common are as far as the usual.
+        if has_gaps:  # Rows with no feature in common are as far as the usual.
             d = np.where(np.isnan(d), np.nanmean(d, axis=1, keepdims=True), d)
         totals = d @ members.T.toarray() if len(sizes) <= 64 else (members @ d.T).T
         others = sizes[own] - selves[start + places]
@@ -97,6 +100,6 @@ def _silhouettes(
         return np.where(is_alone, 0, between - within) / np.where(larger > 0, larger, 1)
 
     blocks = pairwise_distances_chunked(
-        rows, reduce_func=of_block, metric=metric, working_memory=BLOCK_MEGABYTES
+        rows, reduce_func=of_block, working_memory=BLOCK_MEGABYTES, **options
     )
     return np.concatenate(list(blocks))

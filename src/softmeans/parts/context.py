@@ -54,8 +54,8 @@ class Context:
         width = 2 * data.rows.nnz / data.n_rows + 1 if data.is_sparse else data.n_features
         size = max(STAGE_ROWS_PER_CLUSTER * self.n_clusters, FEWEST_STAGE_ROWS)
         size = max(min(size, int(MOST_STAGE_VALUES / width)), self._search_size)
-        if isinstance(data, LocalData) and census(data).n_rows <= 3 * size:
-            return data
+        if data.n_rows <= 3 * size:
+            return data if isinstance(data, LocalData) else data.take(np.arange(data.n_rows))
         return self._draw(data, size, stream=1)
 
     @cached_property

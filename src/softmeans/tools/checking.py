@@ -133,7 +133,8 @@ def _respects_weights(model: FuzzyCMeans, X: np.ndarray) -> Iterator[str]:
 
 
 def _descends(model: FuzzyCMeans, X: np.ndarray) -> Iterator[str]:
-    for before, after in pairwise(model.steps(X)):
+    from_the_optimum = clone(model).set_params(init=X.reshape(3, -1, 4).mean(axis=1))
+    for before, after in [*pairwise(model.steps(X)), *pairwise(from_the_optimum.steps(X))]:
         is_same_stage = before.learned.keys() == after.learned.keys()
         rise = after.objective - before.objective
         if is_same_stage and "priors" not in after.learned and rise > 1e-9 * abs(before.objective):

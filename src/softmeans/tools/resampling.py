@@ -98,7 +98,7 @@ def stability(
     weights = np.ones(len(labels)) if sample.weights is None else sample.weights
 
     refit = clone(model).set_params(n_clusters=k, m=model.m_ or "auto", init="auto", n_init=1)
-    refit.set_params(compute_labels=True, verbose=0)
+    refit.set_params(verbose=0)
     overlaps = np.empty((n_resamples, k))
     with showing_progress(verbose) as progress, warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)  # A failed refit shows in the scores.

@@ -33,7 +33,10 @@ class Search(Init):
             return
         for kept in _row_sets(context, n_clusters):
             rows = view if kept is None else view.take(kept)
-            for cloud in (rows, rows.whitened()) if context.distance.learns_shapes else (rows,):
+            # With few rows for each feature, whitening leaves only noise.
+            has_rows_enough = len(rows.points) >= 3 * n_clusters * rows.points.shape[1]
+            whitens = context.distance.learns_shapes and has_rows_enough
+            for cloud in (rows, rows.whitened()) if whitens else (rows,):
                 for layout in _best_layouts(cloud, n_clusters, context.rng):
                     labels = layout.labels
                     if kept is not None:

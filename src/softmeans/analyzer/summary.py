@@ -7,7 +7,6 @@ import numpy as np
 from scipy import sparse
 
 from softmeans.analyzer.result import Result
-from softmeans.analyzer.solution import Solution
 from softmeans.engine.data import Data, LocalData
 from softmeans.engine.sample import draw_sample
 from softmeans.engine.survey import census, with_own_frame
@@ -69,13 +68,3 @@ class Summary:
         weights = np.concatenate([self.weights, added.weights])
         both = LocalData(rows, weights, rows.dtype, batch.frame, batch.n_threads, 1 / weights.max())
         return Summary.of(both, n_clusters, seed, added.n_batches)
-
-
-def as_numbered_before(now: Solution, before: np.ndarray) -> np.ndarray:
-    """The order that keeps each cluster's number with the center nearest to where it was."""
-    from scipy.optimize import linear_sum_assignment
-    from scipy.spatial.distance import cdist
-
-    gaps = cdist(now.frame.enter(before), now.state.centers)
-    # The root makes one long move cheaper than a chain of short ones.
-    return linear_sum_assignment(np.sqrt(gaps))[1]
