@@ -7,9 +7,15 @@ from .analyzer.presets import GustafsonKessel as GustafsonKessel
 from .analyzer.presets import PossibilisticCMeans as PossibilisticCMeans
 from .analyzer.presets import PossibilisticFuzzyCMeans as PossibilisticFuzzyCMeans
 from .analyzer.verdict import MergedCentersWarning as MergedCentersWarning
+from .models.image import cluster_image as cluster_image
+from .models.image import predict_image as predict_image
+from .models.signal import cluster_signal as cluster_signal
+from .models.signal import predict_signal as predict_signal
 from .models.storage import load as load
 from .models.storage import save as save
 from .models.table import cluster_table as cluster_table
+from .models.text import cluster_text as cluster_text
+from .models.text import predict_text as predict_text
 from .pipeline import FuzzyPipeline as FuzzyPipeline
 from .report.plots import plot_centers as plot_centers
 from .report.plots import plot_map as plot_map

@@ -11,8 +11,12 @@ from softmeans.cli.errors import OneLineErrors
 
 COMMANDS = {
     "table": "softmeans.cli.table:table",
+    "image": "softmeans.cli.image:image",
+    "signal": "softmeans.cli.signal:signal",
+    "text": "softmeans.cli.text:text",
     "predict": "softmeans.cli.predict:predict",
     "playground": "softmeans.cli.playground:playground",
+    "demo": "softmeans.cli.demo:demo",
 }
 
 

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("model")
 @click.argument("file")
+@click.option("--mask", metavar="FILE", help="For a picture: use only where this one is not zero.")
+@click.option("--column", metavar="NAME", help="For a table of texts: where they are.")
 @reading_options
 @output_options
 def predict(
