@@ -1,23 +1,30 @@
-"""Anderson's method: guess where the iteration is heading from its last few steps."""
+"""Guess where the iteration is heading from its last steps.
+
+A plain step is a scaled gradient of the objective, so L-BFGS applies. Unlike Anderson's method
+it always points downhill, so it leaves saddles and follows curved valleys.
+"""
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
+from softmeans.engine.jit import kernel
 from softmeans.engine.state import State
 
-MEMORY = 5
+MOST_STEPS = 16
+FEWEST_STEPS = 3
+MOST_VALUES = 1_000_000
 
 
 class Extrapolation:
-    """Remembers how the plain step changed from one sweep to the next."""
+    """Remembers the last moves, and how each of them bent the plain step."""
 
     def __init__(self) -> None:
         self._count = 0
         self._last: tuple[np.ndarray, np.ndarray] | None = None
-        self._stretch = 1.0
+        self._history: np.ndarray | None = None
+        self._reach = self._taken = 10.0  # How many plain steps a guess may add.
 
-    def forget(self) -> None:
-        self._count, self._last, self._stretch = 0, None, 1.0
+    def draw_back(self) -> None:
+        self._reach = max(self._taken / 4, 1.0)
 
     def change_data(self) -> None:
         """A sample's steps bend as the data's do, so only the last point is of no use."""
@@ -25,34 +32,75 @@ class Extrapolation:
 
     def propose(self, state: State, updated: State) -> State:
         """A state that should be better than `updated`, the plain step from `state`."""
-        target = _flatten(updated)
-        step = target - _flatten(state)
-        with np.errstate(all="ignore"):
-            self._remember(step, target)
-            if not self._count:
-                return updated
-            steps, targets = self._changes[:, : min(self._count, MEMORY)]
-            _, mix, failed = dposv(steps @ steps.T * _RIDGES[len(steps)], steps @ step)
-            correction = mix @ targets
-            if not failed and abs(ahead := step @ correction) < np.inf and ahead < step @ step:
-                self._stretch = 1.0
-                return _like(updated, target - correction)
-        # Going backward would lead onto a saddle. Leave it, with ever longer strides.
-        self._stretch = min(2 * self._stretch, 16)
-        return _like(updated, target + (self._stretch - 1) * step)
-
-    def _remember(self, step: np.ndarray, target: np.ndarray) -> None:
-        if self._last is not None:
-            if not self._count:
-                self._changes = np.empty((2, MEMORY, len(step)))
-            slot = self._count % MEMORY
-            np.subtract(step, self._last[0], out=self._changes[0, slot])
-            np.subtract(target, self._last[1], out=self._changes[1, slot])
-            self._count += 1
-        self._last = step, target
+        here, target = _flatten(state), _flatten(updated)
+        step = target - here
+        if self._history is None:
+            depth = min(max(MOST_VALUES // len(step), FEWEST_STEPS), MOST_STEPS)
+            self._history = np.empty((2, depth, len(step)))
+        last, self._last = self._last or (here, step), (here, step)
+        self._count, extra, length = _beyond(here, step, *last, self._history, self._count)
+        if not 0 < length < np.inf:
+            return updated
+        self._taken = min(length, self._reach)
+        if length > self._reach:
+            extra *= self._reach / length
+            self._reach *= 3
+        return _like(updated, target + extra)
 
 
-_RIDGES = [1 + 1e-9 * np.eye(size) for size in range(MEMORY + 1)]
+@kernel
+def _dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for i in range(len(a)):
+        total += a[i] * b[i]
+    return total
+
+
+@kernel
+def _beyond(
+    here: np.ndarray,
+    step: np.ndarray,
+    last_place: np.ndarray,
+    last_step: np.ndarray,
+    history: np.ndarray,
+    count: int,
+) -> tuple[int, np.ndarray, float]:
+    """Note the latest move. Return the count, what to add to the step, and its length in steps."""
+    moves, bends, depth, size = history[0], history[1], history.shape[1], len(step)
+    curvature = 0.0
+    for i in range(size):
+        curvature += (here[i] - last_place[i]) * (last_step[i] - step[i])
+    if curvature > 0:
+        for i in range(size):
+            moves[count % depth, i] = here[i] - last_place[i]
+            bends[count % depth, i] = last_step[i] - step[i]
+        count += 1
+
+    jump, shares, curvatures = np.empty(size), np.empty(depth), np.empty(depth)
+    for i in range(size):
+        jump[i] = step[i]
+    stretch = 1.0
+    for past in range(count - 1, max(count - depth, 0) - 1, -1):
+        at = past % depth
+        curvatures[at] = _dot(moves[at], bends[at])
+        shares[at] = _dot(moves[at], jump) / curvatures[at]
+        if past == count - 1:
+            stretch = max(curvatures[at] / _dot(bends[at], bends[at]), 1.0)
+        for i in range(size):
+            jump[i] -= shares[at] * bends[at, i]
+    for i in range(size):
+        jump[i] *= stretch
+    for past in range(max(count - depth, 0), count):
+        at = past % depth
+        share = shares[at] - _dot(bends[at], jump) / curvatures[at]
+        for i in range(size):
+            jump[i] += share * moves[at, i]
+
+    for i in range(size):
+        jump[i] -= step[i]
+        if not curvature > 0:  # The objective is concave here, so go on as before, but faster.
+            jump[i] += 2 * (here[i] - last_place[i])
+    return count, jump, np.sqrt(_dot(jump, jump) / _dot(step, step))
 
 
 def _flatten(state: State) -> np.ndarray:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +23,16 @@ from softmeans.engine.survey import census, has_distinct_rows
 from softmeans.parts.base import Start
 from softmeans.parts.context import Context
 
-MOST_SAMPLE_SWEEPS = 200
-CALIBRATION_SWEEPS = 10
+
+class Effort(NamedTuple):
+    """How far a run on a sample goes."""
+
+    tol: float
+    max_iter: int
+
+
+FULL = Effort(3e-4, 100)
+RACE = Effort(2e-2, 12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,8 +115,9 @@ class Fit:
             return state.with_shared(**self._calibrated(m).shared)
         return cycle.membership_rule.prepare(state, context)
 
-    def try_on_sample(self, cycle: Cycle, rows: Data, state: State, max_iter: int) -> Outcome:
-        return converge(cycle, rows, state, CentersSettle(cycle, rows), max_iter, Extrapolation())
+    def on_sample(self, cycle: Cycle, rows: Data, state: State, effort: Effort = FULL) -> Outcome:
+        stop = CentersSettle(cycle, rows, effort.tol)
+        return converge(cycle, rows, state, stop, effort.max_iter, Extrapolation())
 
     @cached_property
     def scouted(self) -> Start:
@@ -120,22 +130,30 @@ class Fit:
             rule, rows = self.cycle.membership_rule, self.context.sample
             state = self.begin(self.scouted, m, calibrates=False)
             for _ in range(rule.n_calibrations - 1):
-                settled = self.try_on_sample(self.cycle, rows, state, CALIBRATION_SWEEPS).state
+                settled = self.on_sample(self.cycle, rows, state, RACE).state
                 state = rule.prepare(settled, self.context)
             return state
 
         return self.data.remember(("calibrated", m), calibrate)
 
     def _best(self, starts: list[Start], m: float | None) -> Trial:
-        trials = []
-        for start in starts:
-            state = self.begin(start, m)
-            outcome = self._try(self.cycle, state)
-            objective = outcome.objectives[-1] if outcome.objectives else 0
-            trials.append((objective, Trial(start, state, outcome)))
-        # Starts that reach one optimum differ by rounding alone, which must not pick among them.
-        least = min(objective for objective, _ in trials)
-        return next((t for cost, t in trials if cost <= least + 1e-7 * abs(least)), trials[0][1])
+        """The start that ends lowest."""
+        trials = [Trial(start, self.begin(start, m)) for start in starts]
+        if len(trials) > 1 and self.settings.n_init == 1:  # A short race tells layouts apart.
+            rows = self.context.stage_sample
+            leader = _lowest(
+                [
+                    replace(t, outcome=self.on_sample(self.cycle, rows, t.state, RACE))
+                    for t in trials
+                ]
+            )
+            is_shortcut = self.settings.accelerate and self.settings.max_iter > 0
+            trials = [
+                replace(leader, state=leader.outcome.state)
+                if leader.outcome and is_shortcut
+                else leader
+            ]
+        return _lowest([replace(t, outcome=self._try(self.cycle, t.state)) for t in trials])
 
     def _try(self, cycle: Cycle, state: State) -> Outcome:
         """Converge on the stage sample. If that is all the data, this is the fit itself."""
@@ -143,7 +161,7 @@ class Fit:
         if rows is self.data:
             return self._converge(cycle, state)
         self.progress.advance()
-        return self.try_on_sample(cycle, rows, state, MOST_SAMPLE_SWEEPS)
+        return self.on_sample(cycle, rows, state)
 
     def _finish(self, cycle: Cycle, state: State, tried: Outcome | None = None) -> Outcome:
         settings = self.settings
@@ -168,6 +186,13 @@ class Fit:
         return converge(
             cycle, self.data, state, stop, settings.max_iter, extrapolation, self.progress
         )
+
+
+def _lowest(trials: list[Trial]) -> Trial:
+    """The first that is lowest. Runs to one optimum differ by rounding, which must not decide."""
+    costs = [t.outcome.objectives[-1] if t.outcome and t.outcome.objectives else 0 for t in trials]
+    bound = min(costs) + 1e-7 * abs(min(costs))
+    return trials[int(np.argmax(np.less_equal(costs, bound)))] if len(trials) > 1 else trials[0]
 
 
 def _require_rows(data: Data, n_clusters: int) -> None:

@@ -25,7 +25,7 @@ def iterate(
         sums = cycle.sweep(data, state, watch)
         if kept is not None and state is not kept.updated and not kept.is_improved_by(sums, data):
             assert extrapolation is not None
-            extrapolation.forget()
+            extrapolation.draw_back()
             state = kept.updated
             yield kept
             continue

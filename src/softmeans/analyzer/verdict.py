@@ -4,7 +4,7 @@ import warnings
 
 from sklearn.exceptions import ConvergenceWarning
 
-from softmeans.analyzer.fit import MOST_SAMPLE_SWEEPS, Fit
+from softmeans.analyzer.fit import Fit
 from softmeans.analyzer.loop import Outcome
 from softmeans.analyzer.search.fuzziness import BLURRED, Blur, blur_of, choose_m, first_m, ladder
 from softmeans.analyzer.spacing import NEARLY_EQUAL, least_gap, typical_distance
@@ -70,7 +70,7 @@ def _working_m(fit: Fit, failed: float) -> float | None:
     rows = fit.context.sample
 
     def blur_at(m: float) -> Blur:
-        outcome = fit.try_on_sample(fit.cycle, rows, fit.begin(fit.scouted, m), MOST_SAMPLE_SWEEPS)
+        outcome = fit.on_sample(fit.cycle, rows, fit.begin(fit.scouted, m))
         return blur_of(fit.cycle, rows, outcome.state)
 
     if failed < 1.001:

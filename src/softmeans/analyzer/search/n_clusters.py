@@ -26,10 +26,10 @@ CRITERIA = {
 def choose_n_clusters(
     cycle: Cycle, data: Data, seed: int, progress: Progress, limit: int | None = None
 ) -> Selection:
-    """Without a `limit`, look up to 64, and up to 128 if the choice comes near that."""
+    """Without a `limit`, look up to 64, and up to 128 if one of the best two comes near that."""
     if limit is None:
         selection = choose_n_clusters(cycle, data, seed, progress, USUAL_LIMIT)
-        if selection.choice < USUAL_LIMIT * 7 // 8:
+        if max(selection.choice, selection.runner_up or 0) < USUAL_LIMIT * 7 // 8:
             return selection
         limit = 2 * USUAL_LIMIT
     n_rows = census(data).n_rows

@@ -1,0 +1,70 @@
+"""Timing, printing and data that the benchmarks share."""
+
+import subprocess
+import sys
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+POINT_SETS = sorted(path.name.split(".")[0] for path in DATA.glob("points/*.csv.gz"))
+
+
+def best_time(work, budget=1.0):
+    """The least of the runs that fit in `budget` seconds, after one that compiles and warms up."""
+    with warnings.catch_warnings(action="ignore"):
+        times = [once(work)]
+        while sum(times) < budget or (len(times) < 3 and min(times) < 2 * budget):
+            times.append(once(work))
+    return min(times)
+
+
+def once(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def sweep_time(fit, few=2, many=12, budget=1.0):
+    """From two runs of `fit(max_iter)`, so that setting up and finishing cancel.
+
+    A fit that may stop early returns its number of sweeps.
+    """
+    with warnings.catch_warnings(action="ignore"):
+        done = fit(many)
+    many = done if isinstance(done, int) else many
+    long, short = (best_time(lambda n=count: fit(n), budget) for count in (many, few))
+    return (long - short) / (many - few)
+
+
+def in_new_process(code, **options):
+    return subprocess.run(
+        [sys.executable, "-c", code], check=True, capture_output=True, text=True, **options
+    ).stdout
+
+
+def print_table(header, rows):
+    print("|", " | ".join(header), "|\n|" + "---|" * len(header))
+    for row in rows:
+        print("|", " | ".join(map(_cell, row)), "|", flush=True)
+    print()
+
+
+def _cell(value):
+    if not isinstance(value, float):
+        return str(value)
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def blobs(n, d, k, seed=0, spread=3.0):
+    rng = np.random.default_rng(seed)
+    return rng.normal(0, spread, (k, d))[rng.integers(k, size=n)] + rng.normal(size=(n, d))
+
+
+def point_set(name):
+    """The rows, and the means of the true clusters."""
+    frame = pd.read_csv(DATA / "points" / f"{name}.csv.gz")
+    return np.ascontiguousarray(frame[["x", "y"]], float), frame.groupby("label").mean().to_numpy()
