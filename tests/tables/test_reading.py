@@ -7,6 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -69,6 +70,7 @@ def saved(write):
 
 WORKBOOK = saved(lambda file: CLEAN.to_excel(file, index=False))
 PARQUET = saved(CLEAN.to_parquet)
+GAPPY = CLEAN.set_axis(np.arange(30) ** 2)
 FORMS = {
     "clean": TEXT,
     "tabs": spelled("\t"),
@@ -103,6 +105,9 @@ FORMS = {
     "total and source": lines(HEADER, *LINES, "Total,1,2,3", "", "Source: the lab"),
     "row names as in R": lines(HEADER, *(f'"{i}",{line}' for i, line in enumerate(LINES, 1))),
     "index from pandas": CLEAN.to_csv(),
+    "index with gaps": GAPPY.to_csv(),
+    "index saved twice": pd.read_csv(io.StringIO(GAPPY.to_csv())).to_csv(),
+    "Parquet with an index": saved(GAPPY.to_parquet),
     "Excel": WORKBOOK,
     "Excel with margins": saved(lambda f: CLEAN.to_excel(f, index=False, startrow=3, startcol=2)),
     "Parquet": PARQUET,
@@ -116,7 +121,7 @@ FORMS = {
 def test_each_form_gives_the_clean_table(read, form):
     table = read(FORMS[form])
     assert_allclose(measured(table), NUMBERS, rtol=1e-15)
-    assert list(table.cells.columns[-4:]) == list(CLEAN.columns)
+    assert [name for name in table.cells if name in CLEAN] == list(CLEAN)
     assert table.cells["site"].tolist() == CLEAN["site"].tolist()
 
 
@@ -146,6 +151,19 @@ def test_skipped_lines_are_named(read):
 def test_times_and_years_can_name_the_columns(read, names):
     frame = pd.DataFrame(np.random.default_rng(1).normal(size=(40, len(names))), columns=names)
     assert_allclose(measured(read(frame.to_csv(index=False))), frame)
+
+
+@pytest.mark.parametrize("names", [[0, 10, 20, 30, 40], [2019, 2018, 2017, 2016]])
+def test_equal_steps_name_columns_of_counts(read, names):
+    frame = pd.DataFrame(np.random.default_rng(1).integers(0, 3000, (40, len(names))))
+    assert_allclose(measured(read(frame.to_csv(index=False, header=names))), frame)
+
+
+@pytest.mark.parametrize(
+    "table", [CLEAN["mass"], {"mass": CLEAN["mass"]}, pa.table(CLEAN[["mass"]])]
+)
+def test_other_tables_in_memory_keep_their_names(table):
+    assert_array_equal(read_table(table).values["mass"], CLEAN["mass"])
 
 
 def test_the_user_can_settle_the_header(read):
@@ -238,6 +256,7 @@ BROKEN = {
     "only a header": (HEADER, "no rows"),
     "cut within a row": (lines(HEADER, *LINES) + "Oslo,3", "Line 32 .* cut off"),
     "cut within the first cell": (lines(HEADER, *LINES) + "Osl", "Line 32 .* cut off"),
+    "cut within the last cell": (lines("x,y", *["1.5,2007"] * 99) + "2.5,20", "cut off.*'20'"),
     "cut within quotes": (lines(HEADER, *LINES) + 'Oslo,1,2,"3', "quote on line 32"),
     "open quote": (lines(HEADER, *LINES[:4], 'Oslo,1,2,"3', *LINES[4:]), "quote on line 6"),
     "short row": (lines(HEADER, *LINES[:4], "Oslo,1", *LINES[4:]), "Line 6 .* 2 cells"),

@@ -1,4 +1,5 @@
 import csv
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -43,12 +44,13 @@ def test_typed_values_keep_every_digit(tmp_path):
             "id": pd.array([2**60 + 1, None], "Int64"),
             "x": [0.1 + 0.2, np.nan],
             "mixed": [-5, "007"],
+            "sheet": [datetime(2024, 2, 29), "soon"],
             "day": pd.to_datetime(["2024-02-29", None]),
         }
     )
     assert round_trip(frame, tmp_path)[1:] == [
-        [str(2**60 + 1), "0.30000000000000004", "-5", "2024-02-29"],
-        ["", "", "007", ""],
+        [str(2**60 + 1), "0.30000000000000004", "-5", "2024-02-29", "2024-02-29"],
+        ["", "", "007", "soon", ""],
     ]
 
 

@@ -1,11 +1,13 @@
 """A table's cells as values: which columns are numbers, and what each cell stands for."""
 
+import re
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from softmeans.extractors.numbers import Reading, as_text, read_column
+from softmeans.extractors.numbers import Reading, as_arrow, as_text, read_column
 
 _MISSING_CODES = [-999, -999.9, -999.99, -9999, -99999]
 
@@ -105,10 +107,24 @@ class Cells:
         return frozenset().union(*(self._reading(name).marks for name in self._number_columns))
 
 
+def as_frame(table: Any) -> pd.DataFrame:
+    """Return a data frame, with blank column names if the table has none of its own."""
+    if isinstance(table, pd.DataFrame):
+        return table
+    if hasattr(table, "read") or hasattr(table, "tocsr"):
+        raise ValueError(
+            f"A table is a data frame, a dense array or a path, not a {type(table).__name__}. "
+            "FuzzyCMeans takes sparse matrices."
+        )
+    frame = table.to_pandas() if hasattr(table, "to_pandas") else pd.DataFrame(table)
+    is_unnamed = list(frame.columns) == list(range(frame.shape[1]))
+    return frame.set_axis([""] * frame.shape[1], axis=1) if is_unnamed else frame
+
+
 def is_zero_padded(column: pd.Series) -> bool:
     """Whether a column holds codes like 007, which as numbers would lose their zeros."""
-    text = as_text(column.head(1000)).dropna().str.strip()
-    return bool(text.str.fullmatch("0[0-9]+").any() and not text.str.contains("[0-9][.,]").any())
+    lines = "\n".join(as_arrow(as_text(column.iloc[:1000])).drop_null().to_pylist())
+    return not re.search("[0-9][.,]", lines) and bool(re.search("(?m)^ *0[0-9]+ *$", lines))
 
 
 def _is_numbers(column: pd.Series, reading: Reading) -> bool:

@@ -18,9 +18,12 @@ _YEARS = {"year", "yr", "jahr", "année", "annee", "año", "ano", "anno"}
 _DATES = {"date", "datum", "datetime", "timestamp", "month", "day", "weekday"}
 _IDENTIFIERS = {"id", "uid", "uuid", "key", "idx", "nr", "code", "zip", "zipcode", "postcode",
                 "phone", "isbn", "sku"}
-_COUNTERS = {"index", "no", "number", "row", "rownames", "#"}
+_MOMENTS = {"time", "ts", "epoch", "at", "created", "updated"}
+_COUNTERS = {"index", "no", "num", "number", "row", "rownames", "#", "serial", "record", "case",
+             "sample", "subject", "patient", "participant"}
 _LABELS = {"label", "class", "target", "group", "category", "type", "species"}
 # fmt: on
+_PANDAS_INDEX = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
 _DATE_TEXT = re.compile(
     r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{4}-\d\d$|\d\d?:\d\d|\d\d?[- .]+[^\W\d]{3,9}[- .,]+\d\d"
     r"|[^\W\d]{3,9}\.? \d\d?,? \d{4}"
@@ -95,6 +98,8 @@ def choose_columns(
             left_out[name] = "earlier result"
         elif values[name].dtype.kind not in "iuf":
             left_out[name] = _kind_of_text(values[name])
+        elif _is_saved_index(name, values):
+            left_out[name] = "identifier"
         else:
             reason = _why_not_measured(name, values[name].to_numpy(float, na_value=np.nan))
             if reason and not (keep_flat and reason in ("constant", "empty")):
@@ -112,6 +117,15 @@ def describe_left_out(left_out: dict[str, str]) -> str:
 
 def _loosely(name: str) -> str:
     return name.strip().removeprefix("'").casefold()
+
+
+def _is_saved_index(name: str, values: pd.DataFrame) -> bool:
+    """Whether these are the row numbers that pandas and R write, maybe filtered or shuffled."""
+    is_blank = name == values.columns[0] == "column_1" and "column_2" not in values
+    if values.shape[1] == 1 or not (is_blank or _PANDAS_INDEX.fullmatch(name)):
+        return False
+    numbers = values[name].to_numpy(float, na_value=np.nan)
+    return bool(np.all(numbers == np.rint(numbers)))
 
 
 def _kind_of_text(column: pd.Series) -> str:
@@ -147,6 +161,8 @@ def _role(name: str, numbers: np.ndarray) -> str | None:
     words = re.findall(r"[^\W_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
     if words[-1] in _DATES and "per" not in words and low > 1e4:
         return "date"
+    if words[-1] in _MOMENTS and low > 5e8 and high < 4 * low:  # Counted from 1970.
+        return "date"
     if np.any(numbers != np.rint(numbers)):
         return "counter" if n >= 20 and _rises_evenly(numbers) else None
     if (low >= 1900 and high <= 2100) or (_YEARS & set(words) and low >= 1000 and high <= 2200):
@@ -162,7 +178,8 @@ def _role(name: str, numbers: np.ndarray) -> str | None:
     # Without such a name it takes distinct numbers that count the rows, or are long and as long.
     suspect = (
         (words[-1] in _COUNTERS and low >= 0 and (len(words) == 1 or n >= 20))
-        or (words[0] in ("unnamed", "column") and high - low == n - 1 and low in (0, 1))
+        or (words[-1].endswith("id") and n >= 20)
+        or (words[0] == "column" and high - low == n - 1 and low in (0, 1))
         or (n >= 10 and (high - low < 1.2 * n or _rises_evenly(numbers)))
         or (n >= 10 and low >= 1e8 and high < 1.1 * low)
     )

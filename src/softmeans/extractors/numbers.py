@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -39,6 +40,7 @@ NUMBER = "|".join(_PATTERNS.values())
 """Matches a number with either decimal mark."""
 _WITH_UNIT = f"^(?P<number>[-+−]?[0-9][0-9.,]*)[{_SPACES}]?(?P<unit>[a-zA-Z°µμ][a-zA-Z/²³]{{0,5}})$"
 _is_number = re.compile(NUMBER).match
+_fits_decimal_comma = re.compile(_PATTERNS[","]).match
 _has_unit = re.compile(_WITH_UNIT).match
 
 
@@ -101,7 +103,7 @@ def read_column(column: pd.Series) -> Reading:
     if column.dtype.kind in "biuf":
         return _exact(column.to_numpy(dtype=float, na_value=np.nan))
     if isinstance(column.dtype, pd.StringDtype) or column.dtype.kind == "U":
-        return _read_text(pa.chunked_array(pa.array(as_text(column))).combine_chunks())
+        return _read_text(as_arrow(as_text(column)))
     if column.dtype != object:
         nothing = np.full(len(column), np.nan)
         return Reading(nothing, nothing, column.notna().to_numpy())
@@ -119,9 +121,19 @@ def read_column(column: pd.Series) -> Reading:
 
 def as_text(column: pd.Series) -> pd.Series:
     """Return a column of any type as text. Missing values stay missing."""
-    if not isinstance(column.dtype, pd.StringDtype) and column.dtype.kind not in "bMU":
-        column = column.astype(object).map(str, na_action="ignore")  # Bytes and lists too.
+    if isinstance(column.dtype, pd.StringDtype):
+        return column
+    if column.dtype.kind not in "bMU":
+        column = column.astype(object).map(_spelled, na_action="ignore")  # Bytes and lists too.
     return column.astype("string")
+
+
+def as_arrow(column: pd.Series) -> pa.Array:
+    """Return a column as one Arrow array, in which missing values are null."""
+    cells = pa.array(column.array, from_pandas=True)
+    if isinstance(cells, pa.ChunkedArray):
+        return cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+    return cells
 
 
 def plain_floats(text: pa.Array) -> pa.Array | None:
@@ -130,6 +142,11 @@ def plain_floats(text: pa.Array) -> pa.Array | None:
         text[:100].cast(pa.float64())  # A cast is slow to fail, so try a few cells first.
         return text.cast(pa.float64())
     return None
+
+
+def _spelled(cell: Any) -> str:
+    # A sheet's dates arrive as midnight of their day.
+    return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
 
 
 def _is_decimal(dtype: Any) -> bool:
@@ -151,9 +168,11 @@ def _read_text(text: pa.Array) -> Reading:
         values = plain_floats(text)
     if values is not None:
         # Nearly all columns end here: their first cells prove the point, or they have none.
-        marks = _read_spellings(text[:100]).marks
-        if marks or not pc.any(pc.match_substring(text, ".")).as_py():
-            return _exact(values.to_numpy(zero_copy_only=False), marks)
+        first = text[:100].drop_null().to_pylist()
+        if any("." in cell and not _fits_decimal_comma(cell) for cell in first):
+            return _exact(values.to_numpy(zero_copy_only=False), frozenset("."))
+        if not pc.any(pc.match_substring(text, ".")).as_py():
+            return _exact(values.to_numpy(zero_copy_only=False))
     return _read_spellings(text)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from softmeans.extractors.base import Extraction, Extractor
-from softmeans.extractors.cells import Cells
+from softmeans.extractors.cells import Cells, as_frame
 from softmeans.extractors.columns import (
     Names,
     choose_columns,
@@ -86,7 +86,8 @@ class TableExtractor(Extractor):
         if not self.columns_:
             raise ValueError(
                 f"There are no measurements to cluster. Left out: "
-                f"{describe_left_out(self.left_out_)}. Name number columns with --columns."
+                f"{describe_left_out(self.left_out_)}. Name number columns with --columns, or "
+                "group texts with `softmeans text`."
             )
         if self.scale == "rows" and len(self.columns_) < 3:
             raise ValueError(
@@ -150,9 +151,8 @@ def as_cells(table: Any) -> Cells:
     """Wrap a data frame or an array, under distinct names of text."""
     if isinstance(table, Cells):
         return table
-    frame = pd.DataFrame(table)
-    names = frame.columns if isinstance(table, pd.DataFrame) else [""] * frame.shape[1]
-    return Cells(frame.set_axis(column_names(names), axis=1))
+    frame = as_frame(table)
+    return Cells(frame.set_axis(column_names(frame.columns), axis=1))
 
 
 def _numbers(table: Cells, names: list[str]) -> np.ndarray:

@@ -55,7 +55,18 @@ def split_text(
         body, remarks = _tidy(body, separator, width, name, lines_above)
         notes += skipped(remarks, "among the rows")
         cells = _parse(body, ",", width, longest_row=1 << 28)
+    if not body.endswith(("\n", "\r")) and _ends_early(cells.iloc[:, -1]):
+        raise ValueError(
+            f"{name} may be cut off: its last cell, {cells.iloc[-1, -1]!r}, is shorter than all "
+            "above it, and no line break follows. If the file is whole, add one."
+        )
     return cells, names, notes, separator
+
+
+def _ends_early(column: pd.Series) -> bool:
+    """Whether the last number is the shortest of so many that this is hardly chance."""
+    lengths = column.str.len().to_numpy()
+    return len(column) >= 100 and is_number(column.iloc[-2]) and lengths[-1] < lengths[:-1].min()
 
 
 def _lines(text: str) -> Iterator[str]:

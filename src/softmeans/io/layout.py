@@ -120,8 +120,8 @@ def drop_non_data(
         return cells.reset_index(drop=True), []
     blank = _rows_equal_to(cells, [""] * cells.shape[1])
     repeated = _rows_equal_to(cells, header) & ~blank & any(map(is_word, header))
-    notes = skipped(cells[repeated].to_numpy().tolist(), "where the header is repeated")
-    if not any(map(is_word, cells.head(20).to_numpy().flat)):
+    notes = skipped([header] * repeated.sum(), "where the header is repeated")
+    if blank.any() and not any(map(is_word, cells.head(20).to_numpy().flat)):
         # Among bare numbers, which only their position identifies, ",," is a row without values.
         kept, blank = blank & ~_at_either_end(blank), _at_either_end(blank)
         if kept.any():
@@ -148,9 +148,10 @@ def drop_non_data(
 def _rows_equal_to(cells: pd.DataFrame, row: Row) -> np.ndarray:
     rows = np.arange(len(cells))
     for position, cell in enumerate(row):
-        if len(rows):
-            text = cells.iloc[:, position].iloc[rows].astype(str).str.strip()
-            rows = rows[(text == str(cell).strip()).to_numpy(dtype=bool)]
+        text = cells.iloc[:, position].iloc[rows].astype(str).str.strip()
+        rows = rows[(text == str(cell).strip()).to_numpy(dtype=bool)]
+        if not len(rows):
+            break
     return np.isin(np.arange(len(cells)), rows)
 
 
@@ -187,5 +188,6 @@ def _labels_an_axis(row: Row, others: Sequence[Row]) -> bool:
     return bool(in_order[0]) and bool(
         (len(row) >= 6 and in_order[1:].mean() < 0.05)
         or (whole[0] and whole[1:].mean() < 0.05 and (len(row) > 2 or first.tolist() == [0, 1]))
-        or (whole[0] and (steps[0] == 1).all() and (len(row) > 3 or far_out.all()))
+        or (whole[0] and (abs(steps[0]) == 1).all() and (len(row) > 3 or far_out.all()))
+        or (len(row) > 3 and (steps[0] == steps[0, 0]).all() and in_order[1:].mean() < 0.2)
     )

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 import pandas as pd
 import pyarrow as pa
 
-from softmeans.extractors.cells import Cells
+from softmeans.extractors.cells import Cells, as_frame
 from softmeans.extractors.columns import column_names, listed
 from softmeans.extractors.numbers import is_number
 from softmeans.io.delimited import split_text
@@ -70,9 +70,8 @@ def read_table(
     A file's content decides how it is read, not its name. `prose` says that rows are documents.
     """
     if not isinstance(source, str | os.PathLike):
-        frame = pd.DataFrame(source)
-        names = list(frame.columns) if isinstance(source, pd.DataFrame) else [""] * frame.shape[1]
-        table = Table("table", frame, names, decimal=decimal)
+        frame = as_frame(source)
+        table = Table("table", frame, list(frame.columns), decimal=decimal)
     elif source == "-":
         content = _read_bounded(sys.stdin.buffer, "Standard input")
         table = _read_content(content, "stdin", sheet, header, decimal, prose)

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from softmeans.extractors.numbers import NUMBER, as_text, plain_floats
+from softmeans.extractors.numbers import NUMBER, as_arrow, as_text, plain_floats
 
 _BLOCK_CELLS = 1 << 20
 _DECIMALS = 9  # Of memberships, which would otherwise make up most of a file.
@@ -47,8 +47,7 @@ def free_suffix(theirs: Iterable[Any], ours: Iterable[str]) -> str:
 
 def _fields(column: pd.Series) -> pa.Array:
     is_number = column.dtype.kind in "iuf"
-    cells = pa.array(column if is_number else as_text(column), from_pandas=True)
-    text = pa.chunked_array(cells).combine_chunks().cast(_TEXT)
+    text = as_arrow(column if is_number else as_text(column)).cast(_TEXT)
     return (text if is_number else _escaped(text)).fill_null("")
 
 
