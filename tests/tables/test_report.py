@@ -14,6 +14,7 @@ from sklearn.datasets import make_blobs
 
 import softmeans
 from softmeans import cluster_table
+from softmeans.report.numbers import format_column
 from softmeans.report.palette import UNSURE, cluster_colors
 
 SCRIPT = "<script>document.title='ran'</script>"
@@ -46,7 +47,7 @@ def test_the_most_ambiguous_row_comes_first(birds):
     frame = birds.copy()
     frame.loc[77, ["bill", "depth", "mass"]] = [42.5, 16.5, 4300]
     section = cluster_table(frame, 3).report().split("The most ambiguous rows")[1]
-    assert re.search(r"<tr><td>(\d+)</td><td>(\d+)<", section).groups() == ("78", "077")
+    assert re.search(r"(?s)<tr><td>(\d+)</td>.*?<td>(\d+)<", section).groups() == ("78", "077")
 
 
 @pytest.mark.parametrize(
@@ -69,6 +70,30 @@ def test_any_shape_of_table_gets_a_small_well_formed_page(shape, k, scale):
         assert ElementTree.fromstring(base64.b64decode(drawing)).tag.endswith("svg")
 
 
+def test_a_given_k_gets_a_second_opinion(birds):
+    assert "A search would choose 3" in cluster_table(birds, 2).report()
+    assert "A search agrees" in cluster_table(birds, 3).report()
+
+
+def test_noise_is_called_noise(birds):
+    noise = np.random.default_rng(0).random((300, 3))
+    assert "no distinct clusters" in cluster_table(noise, 3).report()
+    assert "no distinct clusters" not in cluster_table(birds, 3).report()
+
+
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [
+        ([-1.747, -0.004242], ["-1.75", "0.00"]),
+        ([3561.2, 5085.9], ["3,561", "5,086"]),
+        ([47.37121, 47.37452], ["47.3712", "47.3745"]),
+        ([2e-9, 3e-9], ["2e-09", "3e-09"]),
+    ],
+)
+def test_centers_are_rounded_alike_but_stay_apart(values, texts):
+    assert format_column(values) == texts
+
+
 def test_a_tiny_cluster_reaches_the_map():
     rows = np.random.default_rng(0).normal(size=(100_000, 2))
     rows[-8:] += 1000
@@ -83,8 +108,8 @@ def ax():
 def test_the_map_fades_between_clusters_and_skips_empty_rows(ax):
     rows = pd.DataFrame({"x": [0, 2, np.nan], "y": [5, 6, np.nan]})
     assert softmeans.plot_map(rows, [[0, 1], [0.5, 0.5], [0.5, 0.5]], ax=ax) is ax
-    assert_allclose(ax.collections[0].get_offsets(), [[0, 5], [2, 6]])
-    assert_allclose(ax.collections[0].get_facecolors()[:, :3], [cluster_colors(2)[1], UNSURE])
+    assert_allclose(ax.collections[0].get_offsets(), [[2, 6], [0, 5]])
+    assert_allclose(ax.collections[0].get_facecolors()[:, :3], [UNSURE, cluster_colors(2)[1]])
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("x", "y")
 
 
@@ -106,8 +131,9 @@ def test_profiles_are_one_clusters_rows_with_the_surest_on_top(ax):
 def test_the_selection_marks_the_choice(ax):
     selection = softmeans.select_n_clusters(make_blobs(200, centers=4, random_state=3)[0])
     softmeans.plot_selection(selection, ax=ax)
-    chosen = [text.get_text() for text in ax.texts].index("chosen")
-    assert selection.table.index[chosen] == selection.choice
+    best = ax.get_legend_handles_labels()[0][0]
+    assert best.get_label() == f"Best: {selection.choice}"
+    assert_allclose(best.get_segments()[0][1], [selection.choice, selection.table["score"].max()])
 
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.

@@ -14,6 +14,7 @@ import click
 
 from softmeans.cli.errors import one_line, printable
 from softmeans.io.folder import check_folder
+from softmeans.models.status import listener, show_status
 
 if TYPE_CHECKING:
     from softmeans.models.result import Result
@@ -25,13 +26,12 @@ def run(compute: Callable[[], "Result"], *, out: Path | None, as_json: bool, for
         check_folder(out, ("memberships.csv", "model.npz", "report.html"), force=force)
     # Leave by an exception when told to stop, so that unfinished outputs are removed.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    with warnings.catch_warnings(record=True) as caught, _progress() as show:
+    with warnings.catch_warnings(record=True) as caught, _progress():
         warnings.simplefilter("default", UserWarning)
-        show("Clustering")
+        show_status("Clustering")
         result = compute()
         notes = [*result.notes, *(str(each.message) for each in caught)]
         result.notes = list(dict.fromkeys(map(one_line, notes)))
-        show("Writing the results")
         folder = result.write(out, force=force)
     if as_json:
         click.echo(json.dumps(result.summary() | {"folder": str(folder)}, allow_nan=False))
@@ -41,8 +41,8 @@ def run(compute: Callable[[], "Result"], *, out: Path | None, as_json: bool, for
 
 
 @contextmanager
-def _progress() -> Iterator[Callable[[str], None]]:
-    """Yield a function that names the work in hand, beside a spinner, on a terminal only."""
+def _progress() -> Iterator[None]:
+    """Name the work in hand, beside a spinner, on a terminal only."""
     from rich.console import Console
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
@@ -56,7 +56,11 @@ def _progress() -> Iterator[Callable[[str], None]]:
         disable=not sys.stderr.isatty(),
     ) as progress:
         task = progress.add_task("Starting")
-        yield lambda description: progress.update(task, description=description)
+        token = listener.set(lambda work: progress.update(task, description=work, refresh=True))
+        try:
+            yield
+        finally:
+            listener.reset(token)
 
 
 @cache  # Once, however many models a command fits.

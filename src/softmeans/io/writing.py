@@ -1,6 +1,7 @@
 """Writing tables as CSV that keeps every value, and is safe to open in a spreadsheet."""
 
 import itertools
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from softmeans.engine.threads import run_in_order
 from softmeans.extractors.numbers import NUMBER, as_arrow, as_text, plain_floats
 
-_BLOCK_CELLS = 1 << 20
+_BLOCK_CELLS = 1 << 19
 _DECIMALS = 9  # Of memberships, which would otherwise make up most of a file.
 _TEXT = pa.large_string()
 _FORMULA = r"^\s*[-+=@]|^[\t\r]"
@@ -25,11 +27,15 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """
     step = max(1000, _BLOCK_CELLS // frame.shape[1])
     header = _escaped(pa.array(map(str, frame.columns), _TEXT))
+
+    def lines(block: int) -> pa.Buffer:
+        rows = frame.iloc[block * step : (block + 1) * step]
+        fields = [_fields(column) for _, column in rows.items()]
+        return _content(_joined(_joined(*fields, by=","), "", by="\n"))
+
     with open(path, "wb") as file:
         file.write(f"{','.join(header.to_pylist())}\n".encode())
-        for start in range(0, len(frame), step):
-            fields = [_fields(column) for _, column in frame.iloc[start : start + step].items()]
-            file.write(_content(_joined(_joined(*fields, by=","), "", by="\n")))
+        run_in_order(lines, math.ceil(len(frame) / step), file.write, n_threads=None)
 
 
 def beside(theirs: pd.DataFrame, ours: pd.DataFrame) -> pd.DataFrame:

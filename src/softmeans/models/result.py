@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from softmeans.io.folder import StrPath, fresh_folder, output_folder
+from softmeans.models.status import show_status
 from softmeans.models.storage import save
 from softmeans.pipeline import FuzzyPipeline
 
@@ -50,6 +51,11 @@ class Result(ABC):
         k = self.pipeline.analyzer.n_clusters_
         return np.bincount(labels[labels >= 0], minlength=k).tolist()
 
+    @property
+    def selection(self) -> Any:
+        """The search that chose k, if there was one."""
+        return None if self.predicted else self.pipeline.analyzer.n_clusters_selection_
+
     def write(self, folder: StrPath | None = None, *, force: bool = False) -> Path:
         """Write the data files, `model.npz` and `report.html`: all of them, or none.
 
@@ -69,8 +75,10 @@ class Result(ABC):
             stem = re.sub(r"(\.\w+)?(\.gz)?$", "", self.name, count=1) or self.name
             folder = fresh_folder(f"{stem}-clusters")
         with output_folder(folder, force=force) as staged:
+            show_status("Writing the results")
             self._write_data(staged)
             save(self.pipeline, staged / "model.npz")
+            show_status("Drawing the report")
             (staged / "report.html").write_text(self.report(), encoding="utf-8")
         return Path(folder)
 

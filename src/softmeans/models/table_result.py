@@ -14,7 +14,7 @@ from softmeans.io.tables import Table
 from softmeans.io.writing import beside, free_suffix, write_csv
 from softmeans.models.result import Result
 from softmeans.report.digest import Digest
-from softmeans.report.numbers import counted, format_number
+from softmeans.report.numbers import counted, format_column
 from softmeans.treatments.rows import LabelRows
 
 _SCALING = {"columns": "as z-scores", "rows": "each row standardized", "none": "unscaled"}
@@ -70,14 +70,23 @@ class TableSummary(Result):
             found = stability(analyzer, rows, n_resamples=self.N_RESAMPLES, random_state=0)
         return np.asarray(found.scores)
 
+    @cached_property
+    def selection(self) -> Any:
+        """The search for k. Where k was given, a second opinion from a sample of the rows."""
+        from softmeans.tools import select_n_clusters
+
+        found = super().selection
+        if found is not None or self.predicted or sum(self.sizes) < 10:
+            return found
+        return select_n_clusters(self.digest.sample.features, random_state=0)
+
     def describe_left_out(self) -> str:
         """List the columns that were left out, by reason."""
         return describe_left_out(self.left_out)
 
     def summary(self) -> dict[str, Any]:
         """Return the main facts as plain values, ready for JSON."""
-        selection = None if self.predicted else self.pipeline.analyzer.n_clusters_selection_
-        runner_up = getattr(selection, "runner_up", None)
+        runner_up = getattr(super().selection, "runner_up", None)
         return super().summary() | {
             "runner_up": None if runner_up is None else int(runner_up),
             "columns": self.columns,
@@ -110,7 +119,7 @@ class TableSummary(Result):
 
     def _details(self) -> str:
         digest = self.digest
-        centers = self.centers.iloc[:, :_PRINTED_COLUMNS].map(format_number)
+        centers = self.centers.iloc[:, :_PRINTED_COLUMNS].apply(format_column)
         counts = pd.DataFrame({"cluster": centers.index, "rows": digest.sizes}).map("{:,}".format)
         lines = [pd.concat([counts, centers], axis=1).to_string(index=False)]
         if hidden := len(self.columns) - centers.shape[1]:
@@ -146,7 +155,9 @@ class TableResult(TableSummary):
 
     def to_frame(self) -> pd.DataFrame:
         """Return the table, followed by `cluster`, `membership_0`, ... and `ambiguous`."""
-        return beside(self.table.values, self._answer())
+        cells, values = self.table.cells, self.table.values
+        read = {name: values[name] for name in cells if cells[name].dtype.kind not in "iuf"}
+        return beside(pd.DataFrame(dict(cells.items()) | read), self._answer())
 
     def _answer(self) -> pd.DataFrame:
         answer = pd.DataFrame(self.memberships).add_prefix("membership_")

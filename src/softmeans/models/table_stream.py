@@ -2,7 +2,7 @@
 
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,6 +19,7 @@ from softmeans.extras import require
 from softmeans.io.blocks import BlockTable, Piece
 from softmeans.io.tables import from_arrow
 from softmeans.io.writing import free_suffix
+from softmeans.models.status import show_status
 from softmeans.models.table_result import TableSummary, row_treatment
 from softmeans.pipeline import FuzzyPipeline
 from softmeans.report.digest import Digest
@@ -54,7 +55,8 @@ class StreamedTableResult(TableSummary):
         super()._write_data(folder)
         with ExitStack() as stack:
             writer = None
-            for block, _, _, answer in _answers(self.pipeline, self.blocks):
+            blocks = _tracked(self.blocks, "Writing the results")
+            for block, _, _, answer in _answers(self.pipeline, blocks):
                 suffix = free_suffix(block.schema.names, answer.columns)
                 for name, column in answer.items():
                     values = column.to_numpy(np.float32 if column.dtype.kind == "f" else None)
@@ -80,25 +82,17 @@ def fit_blocks(pipeline: FuzzyPipeline, blocks: BlockTable, scheduler: str | Non
     with ExitStack() as stack:
         if scheduler is not None:  # First, so that a wrong address costs no pass over the data.
             stack.enter_context(_connect(scheduler))
-        extractor.fit_blocks(map(block_cells, blocks))
+        extractor.fit_blocks(map(block_cells, _tracked(blocks, "Measuring the columns")))
         types = block_cells(next(iter(blocks))).cells[extractor.columns_].dtypes
         is_narrow = all(dtype.kind == "f" and dtype.itemsize <= 4 for dtype in types)
         dtype = np.float32 if is_narrow else np.float64
-        if scheduler is not None:
-            analyzer.fit(_on_workers(extractor, blocks, dtype))
-            return
-        scratch = stack.enter_context(tempfile.TemporaryFile(buffering=0))
-        try:
-            with open(scratch.fileno(), "wb", closefd=False) as file:
-                for block in blocks:
-                    file.write(extractor.scaled(block_cells(block)).astype(dtype, order="C"))
-        except OSError as error:
-            raise OSError(
-                f"Cannot keep the scaled table in {tempfile.gettempdir()}: {error.strerror}. "
-                "Set TMPDIR to a folder with room for it."
-            ) from error
-        shape = (blocks.n_rows, len(extractor.columns_))
-        analyzer.fit(np.memmap(scratch, dtype, "r", shape=shape))
+        if scheduler is None:
+            scratch = stack.enter_context(tempfile.TemporaryFile(buffering=0))
+            features = _on_disk(extractor, blocks, dtype, scratch)
+        else:
+            features = _on_workers(extractor, blocks, dtype)
+        show_status("Clustering")
+        analyzer.fit(features)
 
 
 def streamed_result(
@@ -109,7 +103,7 @@ def streamed_result(
     digest = Digest(blocks.n_rows, analyzer.n_clusters_)
     doubts: dict[str, list[str]] = {}
     rows_before = 0
-    for block, table, features, answer in _answers(pipeline, blocks):
+    for block, table, features, answer in _answers(pipeline, _tracked(blocks, "Placing the rows")):
         digest.add(table.cells, features, answer)
         for name in extractor.columns_in(table):  # Of each column, the first is enough.
             doubts[name] = doubts.get(name) or table.doubts([name], rows_before)
@@ -128,14 +122,36 @@ def streamed_result(
     )
 
 
+def _tracked(blocks: BlockTable, work: str) -> Iterator[pa.RecordBatch]:
+    done, total = 0, blocks.n_rows
+    for block in blocks:
+        show_status(f"{work}: {done / total:.0%}")
+        yield block
+        done += len(block)
+
+
 def _answers(
-    pipeline: FuzzyPipeline, blocks: BlockTable
+    pipeline: FuzzyPipeline, blocks: Iterable[pa.RecordBatch]
 ) -> Iterator[tuple[pa.RecordBatch, Cells, np.ndarray, pd.DataFrame]]:
     for block in blocks:
         table = block_cells(block)
         features = pipeline.extractor.scaled(table)
         partition = Partition(table, Extraction(features), pipeline.extractor, pipeline.analyzer)
         yield block, table, features, row_treatment(pipeline)(partition)
+
+
+def _on_disk(extractor: TableExtractor, blocks: BlockTable, dtype: type, scratch: Any) -> Any:
+    """Write the features to a scratch file, and map it into memory."""
+    try:
+        with open(scratch.fileno(), "wb", closefd=False) as file:
+            for block in _tracked(blocks, "Scaling the rows"):
+                file.write(extractor.scaled(block_cells(block)).astype(dtype, order="C"))
+    except OSError as error:
+        raise OSError(
+            f"Cannot keep the scaled table in {tempfile.gettempdir()}: {error.strerror}. "
+            "Set TMPDIR to a folder with room for it."
+        ) from error
+    return np.memmap(scratch, dtype, "r", shape=(blocks.n_rows, len(extractor.columns_)))
 
 
 def _connect(address: str) -> Any:

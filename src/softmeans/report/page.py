@@ -49,13 +49,14 @@ def render(template: str, result: Any, **context: Any) -> str:
     """
     analyzer = result.pipeline.analyzer
     colors = [to_hex(color) for color in cluster_colors(analyzer.n_clusters_)]
-    selection = None if result.predicted else analyzer.n_clusters_selection_
-    if selection is not None:
+    if (selection := result.selection) is not None:
         context["draw_selection"] = lambda figure: plot_selection(selection, ax=figure.subplots())
     page = _environment().get_template(template)
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        return page.render(result=result, analyzer=analyzer, colors=colors, **context)
+        return page.render(
+            result=result, analyzer=analyzer, selection=selection, colors=colors, **context
+        )
 
 
 def data_uri(content: bytes, media_type: str) -> str:

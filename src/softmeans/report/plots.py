@@ -1,5 +1,6 @@
 """The report's plots, as functions that draw on a matplotlib axes."""
 
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,8 +15,8 @@ from sklearn.utils.extmath import randomized_svd
 from softmeans.report.palette import UNSURE, cluster_colors, membership_colors
 from softmeans.treatments.rows import membership_gap
 
-STABLE, DISSOLVED = 0.75, 0.5
-"""Above the first a cluster counts as stable; below the second it dissolves."""
+STABLE, UNRELIABLE = 0.85, 0.6
+"""Above the first a cluster counts as stable; below the second it should not be trusted."""
 _MOST_TICKS = 30
 
 
@@ -63,7 +64,7 @@ def plot_map(
     elif rows.shape[1] > 2:
         rows, spots, names = _project(rows, spots)
         ax.set_aspect("equal", adjustable="datalim")
-    order = np.argsort(-membership_gap(shares))  # The unsure rows go on top.
+    order = np.argsort(membership_gap(shares))  # The sure rows go on top, or gray would hide them.
     size = np.clip(9000 / max(len(rows), 1), 6, 28)
     colors = membership_colors(shares[order])
     x, y = rows[order].T
@@ -160,6 +161,11 @@ def plot_profiles(
     ax.plot(center, color="white", linewidth=3)
     ax.plot(center, color="black", linewidth=1.4)
     ax.margins(x=0)
+    # In t_0, t_10, t_20 the ticks need only the numbers.
+    stem = os.path.commonprefix(names).rstrip("0123456789.-")
+    if all(name[len(stem) :][:1].isdigit() for name in names):
+        names = [name[len(stem) :] for name in names]
+        ax.set_xlabel(stem.strip("_ "), parse_math=False)
     _name_ticks(ax, names, 5)
     return ax
 
@@ -180,14 +186,15 @@ def plot_selection(selection: Any, *, ax: Axes | None = None) -> Axes:
     """
     ax = _axes(ax)
     scores = selection.table["score"].fillna(0)
-    roles = {selection.runner_up: "runner-up", selection.choice: "chosen"}
-    tints = {"chosen": cluster_colors(1)[0], "runner-up": cluster_colors(5)[4], "": UNSURE}
-    labels = [roles.get(k, "") for k in scores.index]
-    bars = ax.bar(range(len(scores)), scores, width=0.7, color=[tints[each] for each in labels])
-    ax.bar_label(bars, labels, padding=2)
-    ticks = range(0, len(scores), len(scores) // _MOST_TICKS + 1)
-    ax.set_xticks(ticks, [str(scores.index[tick]) for tick in ticks])
-    ax.margins(x=0.01, y=0.15)
+    ax.vlines(scores.index, 0, scores, color=UNSURE, linewidth=3)
+    best = {"Best": selection.choice, "Runner-up": selection.runner_up}
+    for (role, k), color in zip(best.items(), cluster_colors(2), strict=True):
+        if k is not None:
+            ax.vlines(k, 0, scores[k], color=color, linewidth=5, label=f"{role}: {k}")
+    ax.legend()
+    ax.xaxis.set_major_locator(MaxNLocator(16, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+    ax.margins(x=0.02)
+    ax.set_ylim(bottom=0)
     ax.set(xlabel="Number of clusters", ylabel="Score")
     return ax
 
@@ -210,11 +217,12 @@ def plot_stability(scores: ArrayLike, *, ax: Axes | None = None) -> Axes:
     k = len(heights)
     bars = ax.bar(range(k), heights, width=min(0.7, k / 12), color=cluster_colors(k))
     if k <= 20:
-        ax.bar_label(bars, fmt="%.2f", padding=2)
-    ax.axhline(STABLE, color="gray", linestyle=":", linewidth=1, zorder=0)
+        ax.bar_label(bars, fmt="%.2f", padding=3, bbox={"color": "white", "pad": 0.5})
+    for level in STABLE, UNRELIABLE:
+        ax.axhline(level, color="gray", linestyle=":", linewidth=1, zorder=0)
     ax.xaxis.set_major_locator(MaxNLocator(_MOST_TICKS, integer=True, min_n_ticks=1))
     ax.set(xlabel="Cluster", ylabel="Stability", xlim=(-0.6, k - 0.4), ylim=(0, 1.1))
-    ax.set_yticks([0, 0.25, DISSOLVED, STABLE, 1])
+    ax.set_yticks([0, UNRELIABLE, STABLE, 1])
     return ax
 
 

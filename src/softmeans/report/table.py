@@ -12,6 +12,7 @@ from softmeans.extractors.columns import find_columns, listed
 from softmeans.extractors.numbers import as_text, is_word
 from softmeans.report import plots
 from softmeans.report.digest import Rows
+from softmeans.report.numbers import format_column
 from softmeans.report.page import render
 
 _MOST_CLUSTERS, _MOST_PANELS, _MOST_COLUMNS, _MOST_TRAITS = 60, 24, 8, 4
@@ -32,6 +33,9 @@ def table_report(result: Any) -> str:
     panels = np.sort(np.argsort(-digest.sizes, kind="stable")[:_MOST_PANELS])
     panels_across = min(len(panels), 4 if len(panels) in (4, 7, 8) or len(panels) > 9 else 3)
     scores = result.stability
+    # Each column is rounded alike in all centers and in the last row, the mean.
+    rounded = pd.DataFrame(np.vstack([result.centers, extractor.mean_]), columns=names)
+    rounded = rounded.apply(format_column)
     makeup = _makeup(sample, extractor.left_out_)
 
     def draw_map(figure: Figure) -> None:
@@ -50,7 +54,9 @@ def table_report(result: Any) -> str:
                 rows.features, rows.memberships, centers, cluster, names=names, ax=ax
             )
             ax.set_title(f"Cluster {cluster}: {digest.sizes[cluster]:,} rows")
-            ax.tick_params(labelbottom=cluster in panels[-panels_across:])
+            if cluster not in panels[-panels_across:]:
+                ax.tick_params(labelbottom=False)
+                ax.set_xlabel("")
         for ax in axes[len(panels) :]:
             ax.remove()
 
@@ -64,7 +70,7 @@ def table_report(result: Any) -> str:
         cards=[
             {
                 "cluster": cluster,
-                "traits": _traits(profiles[cluster], result.centers.iloc[cluster], extractor.mean_),
+                "traits": _traits(profiles[cluster], rounded.iloc[cluster], rounded.iloc[-1]),
                 "highest": names[profiles[cluster].argmax()],
                 "lowest": names[profiles[cluster].argmin()],
                 "makeup": makeup.get(cluster, []),
@@ -72,9 +78,10 @@ def table_report(result: Any) -> str:
             for cluster in shown
         ],
         reach=np.abs(profiles).max() or 1,
-        centers=result.centers.iloc[shown, telling],
+        centers=rounded.iloc[shown, telling],
         scores=scores,
-        unstable=[] if scores is None else [str(j) for j in np.flatnonzero(scores < plots.STABLE)],
+        shaky=_scoring(scores, plots.UNRELIABLE, plots.STABLE),
+        unreliable=_scoring(scores, 0, plots.UNRELIABLE),
         unsure=_unsure_rows(digest.most_ambiguous, extractor, telling),
         panel_rows=math.ceil(len(panels) / panels_across),
         n_panels=len(panels),
@@ -89,10 +96,16 @@ def _on_one_axes(plot: Any) -> Any:
     return lambda figure: plot(ax=figure.subplots())
 
 
-def _traits(profile: np.ndarray, center: pd.Series, means: np.ndarray) -> list[dict[str, Any]]:
+def _scoring(scores: np.ndarray | None, least: float, below: float) -> list[str]:
+    """Return the clusters whose stability lies in a range."""
+    pairs = enumerate(() if scores is None else scores)
+    return [str(cluster) for cluster, score in pairs if least <= score < below]
+
+
+def _traits(profile: np.ndarray, center: pd.Series, mean: pd.Series) -> list[dict[str, Any]]:
     """Return the columns in which a cluster lies farthest from the average row."""
     return [
-        {"name": center.index[i], "value": center.iloc[i], "mean": means[i], "z": profile[i]}
+        {"name": center.index[i], "value": center.iloc[i], "mean": mean.iloc[i], "z": profile[i]}
         for i in np.argsort(-np.abs(profile), kind="stable")[:_MOST_TRAITS]
     ]
 
