@@ -52,6 +52,19 @@ def test_profiles_cluster_by_shape_and_thin_ones_are_marked():
     assert np.flatnonzero(result.ambiguous).tolist() == [0, 1, 2]
 
 
+def test_a_method_that_needs_whole_rows_says_which_it_left(birds):
+    result = cluster_table(birds, 3, method="gustafson-kessel")
+    assert np.flatnonzero(result.labels == -1).tolist() == [5, 50]
+    assert "2 incomplete rows in no cluster" in str(result)
+
+
+def test_a_table_without_profiles_is_refused():
+    rows = np.random.default_rng(0).random((30, 3))
+    rows[np.arange(30), np.arange(30) % 3] = np.nan
+    with pytest.raises(ValueError, match="No row has a profile"):
+        cluster_table(rows, 2, scale="rows")
+
+
 def test_write_replaces_nothing_unasked(birds, tmp_path):
     cluster_table(birds, 3).write(tmp_path)
     result = cluster_table(birds, 2)

@@ -63,10 +63,9 @@ def test_json_from_standard_input(softmeans, birds):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_each_method_fits_and_its_model_repeats_the_fit(softmeans, birds, method):
-    birds.dropna().to_csv("whole.csv", index=False)
-    softmeans(f"table whole.csv -k 3 --method {method} --out fit")
-    softmeans("predict fit/model.npz whole.csv --out again")
+def test_each_method_fits_and_its_model_repeats_the_fit(softmeans, method):
+    softmeans(f"table birds.csv -k 3 --method {method} --out fit")
+    softmeans("predict fit/model.npz birds.csv --out again")
     assert Path("again/memberships.csv").read_text() == Path("fit/memberships.csv").read_text()
 
 
@@ -78,6 +77,14 @@ def test_predict_takes_columns_in_any_order_and_single_rows(softmeans):
         softmeans("predict fit new.csv --out again --force")
         again = text_of("again/memberships.csv")
         assert again[list(fitted)].equals(fitted[rows].reset_index(drop=True))
+
+
+def test_predict_refuses_more_unnamed_columns_than_the_fit_had(softmeans, birds):
+    save(cluster_table(birds[["bill", "depth"]].to_numpy(), 3).pipeline, "model.npz")
+    birds[["mass", "bill", "depth"]].to_csv("new.csv", index=False, header=False)
+    assert (
+        "3 columns, and the fit had 2" in softmeans("predict model.npz new.csv", fails=True).stderr
+    )
 
 
 def test_predict_takes_an_estimator_that_was_saved_alone(softmeans, birds):
@@ -175,6 +182,17 @@ def test_progress_shows_on_a_terminal_only(softmeans):
                 shown += part
         assert json.load(process.stdout)["n_clusters"] == 3
     assert b"Writing the results" in shown
+
+
+def test_a_run_that_compiles_says_so_once():
+    # A kernel that is in no cache stands for a first run, which would take many seconds.
+    script = """
+import numba, softmeans.cli
+softmeans.cluster_table = lambda *_, **__: exit(numba.njit(lambda: 0)() + numba.njit(lambda: 0)())
+softmeans.cli.main(["table", "any.csv"])
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.stderr == "Compiling for this machine, which makes a first run slower.\n"
 
 
 def test_help_loads_no_heavy_library():

@@ -39,6 +39,8 @@ class TableExtractor(Extractor):
     scale : {"columns", "rows", "none"}, default="columns"
         "columns" gives z-scores, so that units do not matter. "rows" standardizes each row, so
         that only its shape matters; a row with under three values, or no spread, has none.
+    whole_rows : bool, default=False
+        Blank the rows that lack some values, for an analyzer that cannot take them.
 
     Attributes
     ----------
@@ -53,11 +55,17 @@ class TableExtractor(Extractor):
     kind = "table"
 
     def __init__(
-        self, columns: Names | None = None, *, exclude: Names = (), scale: str = "columns"
+        self,
+        columns: Names | None = None,
+        *,
+        exclude: Names = (),
+        scale: str = "columns",
+        whole_rows: bool = False,
     ) -> None:
         self.columns = columns
         self.exclude = exclude
         self.scale = scale
+        self.whole_rows = whole_rows
 
     def fit(self, objects: Any, y: None = None) -> Self:
         """Choose the columns, and measure their means and spreads."""
@@ -99,7 +107,14 @@ class TableExtractor(Extractor):
     def fit_extract(self, objects: Any) -> Extraction:
         """Fit and extract, reading the cells once."""
         table = as_cells(objects)
-        return self.fit(table).extract(table)
+        extraction = self.fit(table).extract(table)
+        if all(np.isnan(column).all() for column in extraction.features.T):
+            raise ValueError(
+                "Every row lacks values, which this method cannot take. Use --method fcm."
+                if self.whole_rows
+                else "No row has a profile: three values, not all equal. Use --scale columns."
+            )
+        return extraction
 
     def extract(self, objects: Any) -> Extraction:
         """Return the scaled measurements, with the table's index as their layout."""
@@ -112,7 +127,13 @@ class TableExtractor(Extractor):
 
     def columns_in(self, table: Cells) -> list[str]:
         """Return a table's own names for the columns used, which may differ in letter case."""
-        return find_columns(self.columns_, list(table.cells.columns))
+        names, known = list(table.cells.columns), {*self.columns_, *self.left_out_}
+        if known < set(names) and names == column_names([""] * len(names)):
+            raise ValueError(
+                f"The table has {len(names)} columns, and the fit had {len(known)}. Without "
+                "names, they are matched by position: give the same columns."
+            )
+        return find_columns(self.columns_, names)
 
     def scaled(self, table: Cells) -> np.ndarray:
         """Return the scaled measurements, and warn of nothing."""
@@ -124,6 +145,8 @@ class TableExtractor(Extractor):
             count, mean, std = _moments(features.T)
             features -= mean[:, None]
             features /= np.where((count >= 3) & (std > 0), std, np.nan)[:, None]
+        if self.whole_rows:
+            features[np.isnan(features).any(axis=1)] = np.nan
         return features
 
     def inverse_transform(self, features: Any) -> pd.DataFrame:

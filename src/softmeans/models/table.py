@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from sklearn.utils import get_tags
 
 from softmeans.extractors.cells import Cells
 from softmeans.extractors.columns import Names
@@ -75,12 +76,18 @@ def cluster_table(
     >>> result.memberships.shape
     (178, 3)
     """
-    pipeline = FuzzyPipeline(
-        TableExtractor(_as_list(columns), exclude=_as_list(exclude) or (), scale=scale),
-        make_analyzer(n_clusters, m=m, method=method, random_state=random_state),
-        LabelRows(),
+    blocks = open_blocks(table, always=scheduler is not None)
+    analyzer = make_analyzer(
+        n_clusters, m=m, method=method, random_state=random_state, compute_labels=not blocks
     )
-    if blocks := open_blocks(table, always=scheduler is not None):
+    extractor = TableExtractor(
+        _as_list(columns),
+        exclude=_as_list(exclude) or (),
+        scale=scale,
+        whole_rows=not get_tags(analyzer).input_tags.allow_nan,
+    )
+    pipeline = FuzzyPipeline(extractor, analyzer, LabelRows())
+    if blocks:
         _refuse_for_blocks(sheet=sheet, header=header, decimal=decimal)
         fit_blocks(pipeline, blocks, scheduler)
         return streamed_result(pipeline, blocks, predicted=False)

@@ -29,6 +29,14 @@ class TableSummary(Result):
 
     digest: Digest
 
+    def __post_init__(self) -> None:
+        if self.pipeline.extractor.whole_rows and self.digest.n_incomplete:
+            self.notes.append(
+                "This method cannot take missing values, so it puts "
+                f"{counted(self.digest.n_incomplete, 'incomplete row')} in no cluster. "
+                "The default method uses the values that a row has."
+            )
+
     @property
     def sizes(self) -> list[int]:
         """How many rows each cluster has."""

@@ -78,7 +78,6 @@ def block_cells(block: pa.RecordBatch) -> Cells:
 def fit_blocks(pipeline: FuzzyPipeline, blocks: BlockTable, scheduler: str | None) -> None:
     """Fit on features that wait in a scratch file or, with a scheduler, on its workers."""
     extractor, analyzer = pipeline.extractor, pipeline.analyzer
-    analyzer.set_params(compute_labels=False)
     with ExitStack() as stack:
         if scheduler is not None:  # First, so that a wrong address costs no pass over the data.
             stack.enter_context(_connect(scheduler))

@@ -1,6 +1,6 @@
 """The report's plots, as functions that draw on a matplotlib axes."""
 
-import os
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -162,8 +162,8 @@ def plot_profiles(
     ax.plot(center, color="black", linewidth=1.4)
     ax.margins(x=0)
     # In t_0, t_10, t_20 the ticks need only the numbers.
-    stem = os.path.commonprefix(names).rstrip("0123456789.-")
-    if all(name[len(stem) :][:1].isdigit() for name in names):
+    stem = names[0].rstrip("0123456789.")
+    if all(re.fullmatch(f"{re.escape(stem)}[0-9.]+", name) for name in names):
         names = [name[len(stem) :] for name in names]
         ax.set_xlabel(stem.strip("_ "), parse_math=False)
     _name_ticks(ax, names, 5)
