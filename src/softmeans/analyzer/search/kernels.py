@@ -5,6 +5,8 @@ import numpy as np
 from softmeans.engine.jit import kernel
 from softmeans.engine.kernels.dense import find_nearest
 
+SPLIT_STEPS = 4
+
 
 @kernel
 def _measure(columns: np.ndarray, c: np.ndarray, out: np.ndarray) -> None:
@@ -107,3 +109,50 @@ def find_second(d: np.ndarray, labels: np.ndarray, second: np.ndarray) -> None:
         for i in range(len(second)):
             distance, least = d[j, i], second[i]
             second[i] = distance if (distance < least) & (labels[i] != j) else least
+
+
+@kernel
+def try_splits(
+    points: np.ndarray,
+    w: np.ndarray,
+    centers: np.ndarray,
+    nearest: np.ndarray,
+    labels: np.ndarray,
+    luck: np.ndarray,
+    halves: np.ndarray,
+    gains: np.ndarray,
+) -> None:
+    """Split every cluster by 2-means. Leave the k×2 centers, and what each split would save."""
+    n_clusters, n_features = centers.shape
+    left = np.zeros(n_clusters)
+    for i in range(len(w)):
+        left[labels[i]] += w[i] * nearest[i]
+    for j in range(n_clusters):
+        left[j] *= luck[j]
+        for f in range(n_features):
+            halves[j, 0, f] = halves[j, 1, f] = centers[j, f]
+    for i in range(len(w)):
+        j, share = labels[i], w[i] * nearest[i]
+        if 0 <= left[j] < share:  # Only part of the way: on wide data, a row wins no others.
+            for f in range(n_features):
+                halves[j, 1, f] += 0.2 * (points[i, f] - centers[j, f])
+        left[j] -= share
+
+    for _ in range(SPLIT_STEPS):
+        totals = np.zeros((n_clusters, 2, n_features + 1))
+        for i in range(len(w)):
+            own, weight, lead = np.uint32(labels[i]), w[i], 0.0
+            for f in range(n_features):
+                first, second = halves[own, 0, f], halves[own, 1, f]
+                lead += (2 * points[i, f] - first - second) * (second - first)
+            side = np.uint32(lead > 0)
+            totals[own, side, n_features] += weight
+            for f in range(n_features):
+                totals[own, side, f] += weight * points[i, f]
+        for j in range(n_clusters):
+            first_mass, second_mass, gap = totals[j, 0, n_features], totals[j, 1, n_features], 0.0
+            for f in range(n_features if first_mass > 0 and second_mass > 0 else 0):
+                halves[j, 0, f] = totals[j, 0, f] / first_mass
+                halves[j, 1, f] = totals[j, 1, f] / second_mass
+                gap += (halves[j, 0, f] - halves[j, 1, f]) ** 2
+            gains[j] = gap * first_mass / (first_mass + second_mass) * second_mass if gap else 0.0

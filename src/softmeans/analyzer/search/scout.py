@@ -10,9 +10,8 @@ from softmeans.engine.view import View
 
 # For the swaps in a row that fail: the rank of the cluster to split, and of the one to give up.
 ATTEMPTS = ((0, 0), (1, 0), (0, 1), (2, 0))
-# Giving up a center costs about half of what its rows lose at first, and a split can save at
-# most the cluster's error.
-HOPELESS = 3
+# The neighbors win back much of what a center's rows lose without it, but not this many times.
+HOPELESS = 5
 
 
 class Layout(NamedTuple):
@@ -47,7 +46,7 @@ class Scout:
         self._refine(20)
 
     def swap(self) -> None:
-        """Move the center that is needed least into the worst cluster, while that helps."""
+        """Move the center that is needed least into the cluster that gains most by a split, while that helps."""
         self.history = []
         for _ in range(2 * self.k + 10 if self.k > 1 else 0):
             if not self._try_swaps():
@@ -62,31 +61,29 @@ class Scout:
         return second
 
     def _try_swaps(self) -> bool:
-        shares = self.w * self.nearest
-        errors = np.bincount(self.labels, shares, self.k)
-        losses = np.bincount(self.labels, self.w * self.second_nearest(), self.k) - errors
-        if losses.min() >= HOPELESS * errors.max():
+        k, centers = self.k, self._centers[: self.k]
+        halves, gains = np.empty((k, 2, centers.shape[1])), np.empty(k)
+        assigned = centers, self.nearest, self.labels
+        kernels.try_splits(self.points, self.w, *assigned, self.rng.random(k), halves, gains)
+        losses = np.bincount(self.labels, self.w * (self.second_nearest() - self.nearest), k)
+        if losses.min() >= HOPELESS * gains.max():
             return False
         before = self.layout()
         self.history.append(before)
-        worst, cheapest = np.argsort(-errors), np.argsort(losses)
+        best, cheapest = np.argsort(-gains), np.argsort(losses)
         for split_rank, spare_rank in ATTEMPTS:
-            if split_rank >= self.k or spare_rank >= self.k - 1:
+            if split_rank >= k or spare_rank >= k - 1:
                 continue
-            split = worst[split_rank]
+            split = best[split_rank]
             spare = cheapest[cheapest != split][spare_rank]
-            if losses[spare] >= HOPELESS * errors[split]:
+            if losses[spare] >= HOPELESS * gains[split]:
                 continue
-            members = np.flatnonzero(before.labels == split)
-            chances = shares[members].cumsum()
-            row = self.points[members[chances.searchsorted(self.rng.random() * chances[-1])]]
-            # Only part of the way to the row: on wide data, a center on a row wins no others.
-            self._centers[spare] = 0.8 * before.centers[split] + 0.2 * row
-            self._refine(8)
-            if self.error < before.error * (1 - 0.01 / self.k):
+            centers[split], centers[spare] = halves[split]
+            self._refine(6)
+            if self.error < before.error * (1 - 0.01 / k):
                 return True
             self.history.append(self.layout())
-            self._centers[: self.k] = before.centers
+            centers[:] = before.centers
         self._refine(0)
         return False
 

@@ -18,22 +18,28 @@ def shows_clusters(view: View, rng: np.random.Generator) -> bool:
     """Whether k-means does clearly better than on uniform boxes of the same covariance."""
     if len(view.points) > MOST_ROWS:
         view = view.take(rng.choice(len(view.points), MOST_ROWS, replace=False))
-    counts = [k for k in COUNTS if k <= max(len(view.points) // 3, 2)]
     centered = view.centered()
-    variances = np.linalg.eigvalsh((centered.T * view.weights) @ centered / view.weights.sum())
+    variances, axes = np.linalg.eigh((centered.T * view.weights) @ centered)
     if not variances[-1] > 0 or len(centered) < 3:
         return False
-    sides = np.sqrt(np.maximum(variances / variances[-1], 0))
+    sides, turned = np.sqrt(np.maximum(variances / variances[-1], 0)), centered @ axes
+    # On wide data, the noise of all other directions can drown two clusters in the first.
+    widths = sorted({min(2, len(sides)), len(sides)})
+    return any(_beats_boxes(turned[:, -q:], sides[-q:], view, rng) for q in widths)
 
-    def log_errors(points: np.ndarray) -> np.ndarray:
+
+def _beats_boxes(points: np.ndarray, sides: np.ndarray, view: View, rng: np.random.Generator) -> bool:
+    counts = [k for k in COUNTS if k <= max(len(points) // 3, 2)]
+
+    def log_errors(cloud: np.ndarray) -> np.ndarray:
         """Relative to one cluster's, so that chance differences in a box's size cancel."""
-        scout = Scout(View(points, view.weights, view.residuals), counts[-1], rng)
+        scout = Scout(View(cloud, view.weights, view.residuals), counts[-1], rng)
         errors = []
         for k in (1, *counts):
             scout.grow_to(k)
             errors.append(scout.error)
         return np.log(np.maximum(np.divide(errors[1:], errors[0]), 1e-300))
 
-    boxes = np.array([log_errors(sides * rng.random(centered.shape)) for _ in range(N_BOXES)])
-    lead = boxes.mean(axis=0) - log_errors(centered)
+    boxes = np.array([log_errors(sides * rng.random(points.shape)) for _ in range(N_BOXES)])
+    lead = boxes.mean(axis=0) - log_errors(points)
     return bool((lead > np.maximum(0.05, 4 * boxes.std(axis=0, ddof=1))).any())
