@@ -14,11 +14,12 @@ CASES = [
     (2000, 3, "fcm", 1.3),
     (2000, 12, "fcm", 2),
     (2000, 3, "gustafson-kessel", 2),
-    (2000, 3, "medoids", 2),
+    (2000, 3, "noise", 2),
     (40, 3, "fcm", 2),
     (5000, 3, "fcm", 2),
 ]
-CLICKS = 20
+CLICKS = 16
+PAUSE_MS = 200  # between clicks, as fast as a person repeats them
 
 # The status line changes in the task that draws the board. A message posted from the next
 # animation frame arrives once the browser has painted that frame.
@@ -34,7 +35,7 @@ STOPWATCH = """() => {
 
 
 def time_clicks(browser, address, n, k, variant, m):
-    """Return the milliseconds of each click, the first one first."""
+    """Return the milliseconds of each half step, and of each step back from the last."""
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     page.goto(address)
     page.select_option("#variant", variant)
@@ -45,12 +46,18 @@ def time_clicks(browser, address, n, k, variant, m):
     page.click("#place")
     expect(page.locator("#means tr")).to_have_count(k)
     page.evaluate(STOPWATCH)
-    times = []
-    while len(times) < CLICKS and "Converged" not in page.text_content("#status"):
-        page.click("#update-means" if len(times) % 2 else "#update-memberships")
-        times.append(page.evaluate("window.lap"))
+
+    def lap(button):
+        page.wait_for_timeout(PAUSE_MS)
+        page.click(button)
+        return page.evaluate("window.lap")
+
+    forward = []
+    while len(forward) < CLICKS and "Converged" not in page.text_content("#status"):
+        forward.append(lap("#update-means" if len(forward) % 2 else "#update-memberships"))
+    back = [lap("#back") for _ in forward[1:]]
     page.close()
-    return times
+    return forward, back
 
 
 def main():
@@ -59,18 +66,21 @@ def main():
         print("The playground's benchmark needs Chromium on the PATH.")
         return
     command = [Path(sys.executable).with_name("softmeans"), "playground", "--no-browser"]
-    print("| Points | k | Variant | m | First click | Median | Slowest |")
-    print("|---|---|---|---|---|---|---|")
+    print("From click to painted frame; the target is 50 ms with 2,000 points. The page asks for")
+    print("the next half step ahead of the click, so only a step back waits for the server.\n")
+    print("| Points | k | Variant | m | First click | Median | Slowest | Step back, median |")
+    print("|---|---|---|---|---|---|---|---|")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         for case in CASES:
             with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
                 try:
                     address = server.stdout.readline().split()[-1]
-                    times = time_clicks(browser, address, *case)
+                    times, back = time_clicks(browser, address, *case)
                 finally:
                     server.terminate()
-            figures = [f"{ms:.0f} ms" for ms in (times[0], median(times), max(times))]
+            laps = times[0], median(times), max(times), median(back)
+            figures = [f"{ms:.0f} ms" for ms in laps]
             print("|", " | ".join([*map(str, case), *figures]), "|", flush=True)
 
 

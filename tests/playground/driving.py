@@ -90,10 +90,17 @@ def picture(page):
     return page.locator("#canvas").evaluate("canvas => canvas.toDataURL()")
 
 
-def hold_next(page, route):
-    """Keep the next request to a route waiting. Return a function that lets it be answered."""
+def hold_next(page, route, **fields):
+    """Keep the next request with these fields waiting. Return a function that lets it go on."""
     held = []
-    page.route(f"**/api/{route}", lambda waiting: held.append(waiting), times=1)
+
+    def hold(sent):
+        if held or not fields.items() <= sent.request.post_data_json.items():
+            sent.fallback()
+        else:
+            held.append(sent)
+
+    page.route(f"**/api/{route}", hold)
 
     def release():
         [waiting] = held

@@ -168,7 +168,7 @@ def test_dragging_a_mean_regrades_the_points(page):
 
 def test_choose_k_for_me(page):
     page.fill("#k", "7")
-    draw(page, "Blobs", "set")
+    points = np.array(draw(page, "Blobs", "set")["points"])
     expect(page.locator("#k")).to_have_value("3")
     page.fill("#k", "7")
     press(page, "Choose k for me", "Converged")
@@ -177,6 +177,8 @@ def test_choose_k_for_me(page):
     expect(page.locator("#means tr")).to_have_count(3)
     for chart in ("Elbow", "Calinski–Harabasz"):
         expect(page.get_by_role("img", name=re.compile(f"^{chart}"))).to_be_visible()
+    first_dot = shown(page, "#k-charts figure:first-child title")[:2]
+    assert_allclose(first_dot, [1, len(points) * points.var(axis=0).sum()], rtol=1e-5)
 
     page.fill("#n", "500")
     draw(page, "Scatter points", "scatter")
@@ -197,8 +199,8 @@ def test_the_other_algorithms_follow_the_variant(page):
 
 
 def test_a_late_answer_never_draws_over_a_newer_one(page):
+    release, release_third = (hold_next(page, "step", step=step) for step in (1, 3))
     prepare(page)
-    release = hold_next(page, "step")
     button(page, "Update memberships").click()
     press(page, "Update means", "Round 1: means")
     newer = picture(page)
@@ -206,11 +208,24 @@ def test_a_late_answer_never_draws_over_a_newer_one(page):
     assert page.text_content("#status") == "Round 1: means updated"
     assert picture(page) == newer
 
-    release = hold_next(page, "step")
     button(page, "Update memberships").click()
     press(page, "Clear", "Exercise 1")
-    release()
+    release_third()
     assert page.text_content("#count") == "0 points"
+
+
+def test_the_next_step_is_asked_for_ahead_and_dropped_after_a_change(page):
+    with page.expect_response("**/api/step"):
+        points, means = prepare(page)
+    page.route("**/api/step", lambda held: held.abort())
+    press(page, "Update memberships", "Round 1")
+    page.unroute("**/api/step")
+    with page.expect_response(lambda answer: answer.request.post_data_json["step"] == 1):
+        press(page, "Reset", "Exercise 3")
+    page.fill("#m", "3")
+    press(page, "Update memberships", "Round 1")
+    sizes = update_memberships(points, means, 3).sum(axis=0)
+    assert_allclose(shown(page, "#means td:last-child"), sizes, atol=0.051)
 
 
 def test_a_late_choice_of_k_leaves_newer_points_alone(page):
@@ -304,10 +319,13 @@ def test_a_refusal_is_shown_and_the_page_goes_on(page):
     press(page, "Update memberships", "Round 1")
     expect(page.locator("#error")).to_be_hidden()
 
-    page.route("**/api/step", lambda held: held.abort(), times=1)
-    button(page, "Update means").click()
+    page.route("**/api/step", lambda held: held.abort())
+    press(page, "Reset", "Exercise 3")
+    page.fill("#m", "3")
+    button(page, "Update memberships").click()
     expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
-    press(page, "Update means", "Round 1: means")
+    page.unroute("**/api/step")
+    press(page, "Update memberships", "Round 1")
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import threading
 import webbrowser
 
@@ -38,7 +39,8 @@ def playground(port: int, no_browser: bool) -> None:
 
     def announce(address: str) -> None:
         click.echo(f"The playground is at {address}")
-        click.echo("Press Ctrl-C to stop it.", err=True)
+        if sys.stderr.isatty():
+            click.echo("Press Ctrl-C to stop it.", err=True)
         if not no_browser:
             # Some browsers return only when they are closed.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()

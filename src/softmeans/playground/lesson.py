@@ -86,7 +86,11 @@ def choose_k(question: questions.Clustering) -> Answer:
     found = select_n_clusters(
         np.array(question.points), max_clusters=questions.MAX_K, random_state=0, **parts
     )
+    # An elbow at k = 2 shows only beside the error at k = 1, which Calinski–Harabasz is built on.
+    first, k, n = found.table.iloc[0], found.table.index[0], len(question.points)
+    whole = first["objective"] * (1 + first["calinski_harabasz"] * (k - 1) / max(n - k, 1))
     return {
+        "errorOfOne": float(whole) if k > 1 and whole > 0 else None,
         "choice": found.choice,
         "runnerUp": found.runner_up,
         "hasClusters": bool(found.has_clusters),

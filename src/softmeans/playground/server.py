@@ -10,6 +10,7 @@ from pydantic_core import from_json, to_json
 from sklearn.exceptions import ConvergenceWarning
 
 from softmeans.playground.app import answer, create_app
+from softmeans.playground.questions import MAX_POINTS, MAX_ROUNDS
 from softmeans.playground.variants import VARIANTS
 
 HEADERS = [
@@ -63,10 +64,13 @@ def serve(listener: socket.socket, on_ready: Callable[[str], object] = print) ->
 
 def _warm_up() -> None:
     """Load or compile every kernel that a step can need, so that no click waits for one."""
-    points = from_json(answer("set", b'{"name": "blobs", "seed": 0}'))["points"]
-    for name, variant in VARIANTS.items():
-        for m in (variant.least_m or 1, 1.5, 2):
-            run = {"points": points, "start": points[::70], "variant": name, "m": m}
-            answer("step", to_json(run | {"step": 60, "selected": 0}))
+    # Past a size, the searches work on a weighted sample, which has kernels of its own.
+    for n in (40, MAX_POINTS):
+        points = from_json(answer("scatter", to_json({"n": n, "seed": 0})))["points"]
+        for name, variant in VARIANTS.items():
+            for m in (variant.least_m or 1, 2):
+                run = {"points": points, "start": points[:3], "variant": name, "m": m}
+                last = 2 * MAX_ROUNDS if n == 40 else 1  # some variants have a second stage
+                answer("step", to_json(run | {"step": last, "selected": 0}))
     # A full collection over the libraries' objects takes longer than a whole step may.
     gc.freeze()

@@ -13,5 +13,9 @@ export async function ask(name, question = {}) {
   return response.json();
 }
 
+/** Whether two questions ask the same. Their lists are never changed, so identity is enough. */
+export const sameFields = (question, other) =>
+  Object.keys(question).every((key) => question[key] === other?.[key]);
+
 /** The board's size, the limits, the variants and the ready-made sets. */
 export const setup = await ask("setup");

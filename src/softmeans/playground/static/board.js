@@ -1,15 +1,11 @@
 // Draws a board on a canvas, back to front: field, points, trails, selection, means.
 
 import { setup } from "./api.js";
-import { GRAY, blend, css, trace } from "./marks.js";
+import { blend, css, trace } from "./marks.js";
+import { drawPoints, pointRadius } from "./points.js";
 
 const INK = "#1b2430";
 const FONT = getComputedStyle(document.documentElement).fontFamily;
-
-/** A point's radius in pixels: smaller on a small board or a crowded one. */
-export function pointRadius(width, count) {
-  return Math.max(1.5, Math.min(3 + width / 200, width / 11.5 / Math.sqrt(count)));
-}
 
 /**
  * Draw a scene. `trail` lists the means after each update; `memberships` is n×k, row by row.
@@ -17,6 +13,7 @@ export function pointRadius(width, count) {
  */
 export function drawBoard(canvas, { points, trail, memberships, field, reaches, selection, axes }) {
   const pen = prepare(canvas);
+  if (!pen.width) return; // not laid out, as in a hidden frame
   const means = trail.at(-1);
   if (field) drawField(pen, field, means.length);
   if (axes) drawAxes(pen);
@@ -29,6 +26,21 @@ export function drawBoard(canvas, { points, trail, memberships, field, reaches, 
   means.forEach((mean, j) => drawMean(pen, pen.at(mean), j, meanRadius));
 }
 
+/** Draw a throwaway scene, so that the browser has compiled this code before the first click. */
+export function rehearse(canvas) {
+  const many = (length, make) => Array.from({ length }, make);
+  const anywhere = () => [setup.width * Math.random(), setup.height * Math.random()];
+  const lines = [many(300, anywhere)];
+  const percent = many(3 * 90 * 60, (_, i) => i % 50);
+  drawBoard(canvas, {
+    points: many(2000, anywhere),
+    trail: many(2, () => many(3, anywhere)),
+    memberships: many(3 * 2000, () => Math.random() / 2),
+    field: { columns: 90, rows: 60, percent, contours: lines, borders: lines },
+    axes: true,
+  });
+}
+
 function prepare(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
   const pixels = [width, height].map((side) => Math.round(side * devicePixelRatio));
@@ -39,7 +51,7 @@ function prepare(canvas) {
   context.reset();
   context.scale(devicePixelRatio, devicePixelRatio);
   context.lineJoin = context.lineCap = "round";
-  const at = ([x, y]) => [(x / setup.width) * width, (1 - y / setup.height) * height];
+  const at = (xy) => [(xy[0] / setup.width) * width, (1 - xy[1] / setup.height) * height];
   return { context, width, height, at, textSize: Math.max(10, width / 62) };
 }
 
@@ -47,7 +59,7 @@ function stroke(context, lines, color, width, dashes = []) {
   context.beginPath();
   for (const line of lines) {
     context.moveTo(...line[0]);
-    for (const [x, y] of line) context.lineTo(x, y);
+    for (const stop of line) context.lineTo(stop[0], stop[1]);
   }
   context.setLineDash(dashes);
   Object.assign(context, { strokeStyle: color, lineWidth: width }).stroke();
@@ -87,27 +99,6 @@ function drawAxes({ context, height, at, textSize }) {
     context.fillRect(0, y, 4, 1);
     context.fillText(value, 7 + 0.6 * textSize, y + 0.36 * textSize);
   }
-}
-
-function drawPoints({ context, at }, points, memberships, radius) {
-  const k = memberships?.length / points.length;
-  const outlined = radius >= 3;
-  Object.assign(context, { fillStyle: css(GRAY), strokeStyle: "white", lineWidth: 1 });
-  points.forEach((point, i) => {
-    const [x, y] = at(point);
-    const mix = memberships && blend(memberships, i, k);
-    if (mix?.strongest === -1) return drawNoise(context, x, y, radius * 0.8);
-    if (mix) context.fillStyle = css(mix.color);
-    trace(context, mix?.strongest ?? 0, x, y, radius);
-    context.fill();
-    if (outlined) context.stroke();
-  });
-}
-
-function drawNoise(context, x, y, arm) {
-  const cross = [-arm, arm].map((up) => [[x - arm, y - up], [x + arm, y + up]]);
-  stroke(context, cross, "#566170", 1.5);
-  Object.assign(context, { strokeStyle: "white", lineWidth: 1 });
 }
 
 function drawTrail({ context, textSize }, stops, cluster) {

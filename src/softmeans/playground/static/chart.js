@@ -25,13 +25,13 @@ function short(value, size) {
 }
 
 /**
- * Chart `ys` over `xs`, across at least `span`; values that are null are left out.
+ * Chart `ys` over `xs`, at least as far as x = `least`; values that are null are left out.
  * `chosen` is an x to highlight, and `hollow(x)` picks the dots that are drawn open.
  */
-export function lineChart({ xs, ys, span, label, axis, chosen, hollow }) {
+export function lineChart({ xs, ys, least = 0, label, axis, chosen, hollow }) {
   const dots = xs.map((x, i) => [x, ys[i]]).filter(([, y]) => y !== null);
   const values = dots.map(([, y]) => y);
-  const [first, last] = [span[0], Math.max(span[1], ...xs)];
+  const [first, last] = [xs[0] ?? 1, Math.max(least, ...xs)];
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const size = Math.max(Math.abs(low), Math.abs(high));
   // The axis fits the values, but never so closely that a negligible change looks steep.

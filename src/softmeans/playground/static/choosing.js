@@ -13,7 +13,8 @@ const CHARTS = {
 let chartedPoints = null;
 
 export function showChoice(found, points) {
-  const { choice, runnerUp, hasClusters, candidates, columns } = found;
+  const { choice, runnerUp, hasClusters, candidates, columns, errorOfOne } = found;
+  const fromOne = errorOfOne && { xs: [1, ...candidates], ys: [errorOfOne, ...columns.objective] };
   chartedPoints = points;
   const verdict = hasClusters
     ? `k = ${choice}${runnerUp ? `, with ${runnerUp} as the runner-up` : ""}. `
@@ -27,9 +28,7 @@ export function showChoice(found, points) {
         {},
         html("figcaption", {}, html("b", {}, title), html("span", { class: "note" }, meaning)),
         lineChart({
-          xs: candidates,
-          ys: columns[column],
-          span: [candidates[0], candidates.at(-1)],
+          ...((column === "objective" && fromOne) || { xs: candidates, ys: columns[column] }),
           axis: "number of clusters, k",
           label: `${title} for each k; ${choice} is chosen`,
           chosen: choice,

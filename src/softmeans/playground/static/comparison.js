@@ -1,6 +1,6 @@
 // Four small boards: our fit and the lecture's other algorithms. While open, they follow the lesson.
 
-import { ask } from "./api.js";
+import { ask, sameFields } from "./api.js";
 import { drawBoard } from "./board.js";
 import { byId, html, say } from "./dom.js";
 
@@ -23,7 +23,7 @@ export function toggleComparison(state) {
 
 export function followWithComparison({ points, groups, k, variant, m }, delay = QUIET_MS) {
   const question = { points, groups, k, variant, m };
-  if (wanted && Object.keys(question).every((key) => question[key] === wanted[key])) return;
+  if (sameFields(question, wanted)) return;
   wanted = question;
   clearTimeout(timer);
   if (!open) return show([], CLOSED);

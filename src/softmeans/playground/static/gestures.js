@@ -1,8 +1,8 @@
 // The board under a pointer and a keyboard: select, add, paint, and move a mean.
 
 import { setup } from "./api.js";
-import { pointRadius } from "./board.js";
 import { byId, html } from "./dom.js";
+import { pointRadius } from "./points.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const BRUSH_RADIUS = 4; // in the board's units

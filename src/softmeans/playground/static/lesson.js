@@ -1,11 +1,15 @@
 // The lesson's state, its history, and the order in which answers may be drawn.
 
-import { ask, setup } from "./api.js";
+import { ask, sameFields, setup } from "./api.js";
 
 const HISTORY = 2000;
+const AHEAD_MS = 40; // after the frame has been painted, and never in the middle of a drag
 
 const NO_MEANS = { placed: [], start: [], step: 0 };
 const NO_POINTS = { points: [], groups: null, lesson: "", selected: null, ...NO_MEANS };
+
+const questionOf = ({ points, start, variant, m, step, selected }) =>
+  ({ points, start, variant, m, step, selected });
 
 /**
  * A state is never changed in place. `placed` is where the means were put, and Reset returns
@@ -21,6 +25,7 @@ export class Lesson {
   #drawn = 0;
   #inFlight = 0;
   #heldBack = false;
+  #ahead = null;
 
   constructor({ onChange, onDraw, onError }) {
     Object.assign(this, { onChange, onDraw, onError });
@@ -116,15 +121,26 @@ export class Lesson {
     this.#heldBack = false;
     if (state.step === 0) return this.#draw(ticket, state, null);
 
-    const { points, start, variant, m, step, selected } = state;
     this.#inFlight++;
     try {
-      this.#draw(ticket, state, await ask("step", { points, start, variant, m, step, selected }));
+      this.#draw(ticket, state, await this.#answer(questionOf(state)));
     } catch (error) {
       if (state === this.state) this.#giveUp(ticket, error);
     }
     this.#inFlight--;
     if (this.#heldBack) this.#refresh();
+  }
+
+  async #answer(question) {
+    const known = sameFields(question, this.#ahead?.question) && (await this.#ahead.answer);
+    return known || ask("step", question);
+  }
+
+  /** Ask for the next half step while the user looks at this one. If that fails, the click asks. */
+  #askAhead(state) {
+    if (state !== this.state || !this.next) return;
+    const question = questionOf({ ...state, step: state.step + 1 });
+    this.#ahead = { question, answer: ask("step", question).catch(() => null) };
   }
 
   #draw(ticket, state, view) {
@@ -137,6 +153,7 @@ export class Lesson {
     }
     this.shown = { state, view };
     this.onDraw();
+    setTimeout(() => this.#askAhead(state), AHEAD_MS);
   }
 
   /** Return to what is on the screen, so that the controls match it again. */

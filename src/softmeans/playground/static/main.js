@@ -1,6 +1,7 @@
 // Connects the controls to the lesson.
 
 import { ask, setup } from "./api.js";
+import { rehearse } from "./board.js";
 import { dropStaleChoice, showChoice } from "./choosing.js";
 import { drawComparison, followWithComparison, toggleComparison } from "./comparison.js";
 import { byId, html, say } from "./dom.js";
@@ -163,6 +164,7 @@ connectPoints();
 connectMeans();
 connectSteps();
 connectMethod();
+rehearse(byId("canvas"));
 onChange();
 onDraw();
 new ResizeObserver(() => showBoard(lesson)).observe(byId("canvas"));

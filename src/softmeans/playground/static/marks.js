@@ -36,7 +36,7 @@ export const css = ([red, green, blue]) => `rgb(${red | 0},${green | 0},${blue |
  * What the row leaves over is noise, and gray; `strongest` is -1 where that is the largest part.
  */
 export function blend(memberships, row, k, whole = 1) {
-  let [red, green, blue, rest, top, strongest] = [0, 0, 0, 1, 0, 0];
+  let red = 0, green = 0, blue = 0, rest = 1, top = 0, strongest = 0;
   for (let j = 0; j < k; j++) {
     const share = memberships[row * k + j] / whole;
     const color = setup.colors[j];

@@ -101,7 +101,7 @@ function showObjective(objectives) {
     lineChart({
       xs: objectives.map((_, i) => i + 1),
       ys: objectives,
-      span: [1, 10],
+      least: 10,
       axis: "half step",
       label: `The objective over ${objectives.length} half steps`,
       hollow: (step) => step % 2 === 1,
