@@ -21,21 +21,23 @@ CASES = [
 CLICKS = 16
 PAUSE_MS = 200  # between clicks, as fast as a person repeats them
 
-# The status line changes in the task that draws the board. A message posted from the next
+# The chart changes in the task that draws the board. A message posted from the next
 # animation frame arrives once the browser has painted that frame.
 STOPWATCH = """() => {
   let clicked, stop;
   const restart = () => { window.lap = new Promise((resolve) => { stop = resolve; }); };
-  addEventListener("click", (event) => { clicked = event.timeStamp; restart(); }, true);
+  for (const kind of ["click", "keydown"]) {
+    addEventListener(kind, (event) => { clicked = event.timeStamp; restart(); }, true);
+  }
   const painted = new MessageChannel();
   painted.port1.onmessage = () => stop(performance.now() - clicked);
   new MutationObserver(() => requestAnimationFrame(() => painted.port2.postMessage(0)))
-    .observe(document.getElementById("status"), { childList: true });
+    .observe(document.getElementById("objective-chart"), { childList: true });
 }"""
 
 
 def time_clicks(browser, address, n, k, variant, m):
-    """Return the milliseconds of each half step, and of each step back from the last."""
+    """Return the milliseconds of each half step, and of each move of the slider for m."""
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     page.goto(address)
     page.select_option("#variant", variant)
@@ -47,17 +49,18 @@ def time_clicks(browser, address, n, k, variant, m):
     expect(page.locator("#means tr")).to_have_count(k)
     page.evaluate(STOPWATCH)
 
-    def lap(button):
+    def lap(action, *arguments):
         page.wait_for_timeout(PAUSE_MS)
-        page.click(button)
+        action(*arguments)
         return page.evaluate("window.lap")
 
     forward = []
     while len(forward) < CLICKS and "Converged" not in page.text_content("#status"):
-        forward.append(lap("#update-means" if len(forward) % 2 else "#update-memberships"))
-    back = [lap("#back") for _ in forward[1:]]
+        half = "means" if len(forward) % 2 else "memberships"
+        forward.append(lap(page.click, f"#update-{half}"))
+    moves = [lap(page.press, "#m", "ArrowRight") for _ in range(CLICKS // 2)]
     page.close()
-    return forward, back
+    return forward, moves
 
 
 def main():
@@ -67,8 +70,8 @@ def main():
         return
     command = [Path(sys.executable).with_name("softmeans"), "playground", "--no-browser"]
     print("From click to painted frame; the target is 50 ms with 2,000 points. The page asks for")
-    print("the next half step ahead of the click, so only a step back waits for the server.\n")
-    print("| Points | k | Variant | m | First click | Median | Slowest | Step back, median |")
+    print("the next half step ahead of the click, while a change of m waits for the server.\n")
+    print("| Points | k | Variant | m | First click | Median | Slowest | Change of m, median |")
     print("|---|---|---|---|---|---|---|---|")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
@@ -76,10 +79,10 @@ def main():
             with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
                 try:
                     address = server.stdout.readline().split()[-1]
-                    times, back = time_clicks(browser, address, *case)
+                    times, moves = time_clicks(browser, address, *case)
                 finally:
                     server.terminate()
-            laps = times[0], median(times), max(times), median(back)
+            laps = times[0], median(times), max(times), median(moves)
             figures = [f"{ms:.0f} ms" for ms in laps]
             print("|", " | ".join([*map(str, case), *figures]), "|", flush=True)
 

@@ -64,7 +64,7 @@ def shown_means(page):
 
 def select(page, index):
     page.fill("#selected", str(index + 1))
-    expect(page.locator("#formula-title")).to_have_text(f"The memberships of point {index + 1}")
+    expect(page.locator("#formula-title")).to_have_text(f"Memberships of point {index + 1}")
 
 
 def on_screen(page, position):

@@ -36,6 +36,12 @@ def test_fuzzy_c_means_fails_on_a_set_where_its_variant_wins(server, name, cure,
     assert run_out(server, drawn, means, cure)[1] > 0.9
 
 
+def test_expectation_maximization_gets_a_fair_start(server):
+    drawn = server.ask("set", name="long", seed=100)
+    panels = server.ask("compare", points=drawn["points"], groups=drawn["groups"], k=2)["panels"]
+    assert [panel["agreement"] > 0.9 for panel in panels] == [False, False, True, False]
+
+
 def test_the_choice_of_k_sets_strays_aside_under_a_noise_cluster(server):
     points = server.ask("set", name="outliers", seed=100)["points"]
     assert server.ask("choose-k", points=points, variant="noise")["choice"] == 2

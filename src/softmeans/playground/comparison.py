@@ -20,7 +20,12 @@ def compare(question: Compare) -> dict[str, Any]:
         raise ValueError("With one cluster there is nothing to compare. Raise k.")
     ours = build(question.variant, question.m, n_clusters=k).fit(points)
     kmeans = KMeans(k, n_init=10, random_state=0).fit(points)
-    mixture = GaussianMixture(k, n_init=3, random_state=0).fit(points)
+    # From k-means alone, expectation–maximization would miss the long clusters that it can model.
+    mixtures = (
+        GaussianMixture(k, init_params=start, n_init=tries, random_state=0).fit(points)
+        for start, tries in (("kmeans", 1), ("random_from_data", 8))
+    )
+    mixture = max(mixtures, key=lambda fitted: fitted.lower_bound_)
     branches = fcluster(linkage(points, "ward"), k, "maxclust") - 1
 
     reference = ours.predict_proba(points)

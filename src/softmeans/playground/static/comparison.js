@@ -7,6 +7,8 @@ import { byId, html, say } from "./dom.js";
 const QUIET_MS = 200; // four whole fits are too slow to follow every move of a drag
 const CLOSED = "k-means, expectation–maximization and hierarchical clustering, beside this variant.";
 
+const twoPlaces = (value) => value.toFixed(2).replace("-0.00", "0.00").replace("-", "−");
+
 const panels = byId("panels");
 let open = false;
 let wanted = null;
@@ -49,7 +51,7 @@ function show(fits, note) {
   scenes = fits.map(({ memberships, means }) => ({ points, memberships, trail: [means] }));
   panels.replaceChildren(
     ...fits.map(({ title, source, agreement }) => {
-      const details = agreement === null ? source : `${source} · agreement ${agreement.toFixed(2)}`;
+      const details = agreement === null ? source : `${source} · agreement ${twoPlaces(agreement)}`;
       return html(
         "figure",
         {},

@@ -3,6 +3,7 @@
 import { ask, sameFields, setup } from "./api.js";
 
 const HISTORY = 2000;
+const KEPT_ANSWERS = 40;
 const AHEAD_MS = 40; // after the frame has been painted, and never in the middle of a drag
 
 const NO_MEANS = { placed: [], start: [], step: 0 };
@@ -25,7 +26,7 @@ export class Lesson {
   #drawn = 0;
   #inFlight = 0;
   #heldBack = false;
-  #ahead = null;
+  #known = [];
 
   constructor({ onChange, onDraw, onError }) {
     Object.assign(this, { onChange, onDraw, onError });
@@ -131,16 +132,21 @@ export class Lesson {
     if (this.#heldBack) this.#refresh();
   }
 
-  async #answer(question) {
-    const known = sameFields(question, this.#ahead?.question) && (await this.#ahead.answer);
-    return known || ask("step", question);
+  /** Recent answers are kept, so that a step back or one that was asked ahead needs no request. */
+  #answer(question) {
+    const found = this.#known.find((known) => sameFields(question, known.question));
+    if (found) return found.answer;
+    const asked = { question, answer: ask("step", question) };
+    this.#known = [...this.#known.slice(1 - KEPT_ANSWERS), asked];
+    asked.answer.catch(() => (this.#known = this.#known.filter((known) => known !== asked)));
+    return asked.answer;
   }
 
-  /** Ask for the next half step while the user looks at this one. If that fails, the click asks. */
+  /** Ask for the next half step while the user looks at this one. */
   #askAhead(state) {
-    if (state !== this.state || !this.next) return;
-    const question = questionOf({ ...state, step: state.step + 1 });
-    this.#ahead = { question, answer: ask("step", question).catch(() => null) };
+    if (state === this.state && this.next) {
+      this.#answer(questionOf({ ...state, step: state.step + 1 }));
+    }
   }
 
   #draw(ticket, state, view) {

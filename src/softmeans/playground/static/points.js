@@ -10,7 +10,7 @@ const layers = new WeakMap();
 
 /** A point's radius in pixels: smaller on a small board or a crowded one. */
 export function pointRadius(width, count) {
-  return Math.max(1.5, Math.min(3 + width / 200, width / 11.5 / Math.sqrt(count)));
+  return Math.max(1.75, Math.min(3 + width / 200, width / 11.5 / count ** 0.45));
 }
 
 /** Return a shape's pixels. Their red is how much is colored, and the rest is a white outline. */

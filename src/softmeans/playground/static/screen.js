@@ -70,7 +70,7 @@ export function showAnswer(lesson) {
   const hint = selected === null ? "Click a point, or give its number," : "Update the memberships";
   const { measure } = setup.variants[state.variant];
   const about = { point: points[selected], measure, stale: view?.step % 2 === 0 && !view.finished };
-  say("formula-title", view?.formula ? `The memberships of point ${selected + 1}` : "The formulas");
+  say("formula-title", view?.formula ? `Memberships of point ${selected + 1}` : "The formulas");
   byId("formula").replaceChildren(
     ...(view?.formula
       ? explain(view.formula, about)
