@@ -158,10 +158,11 @@ def measure(name, path):
     cluster = JOBS[name][1]
     times = []
     for each in (tenth, tenth, objects):  # The first run warms up.
+        result = None  # Or the last one would count toward the peak.
         start = time.perf_counter()
         result = cluster(each)
         times.append(time.perf_counter() - start)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
     if not hasattr(result, "write"):
         return times[2], times[2] / times[1], peak, None
     start = time.perf_counter()

@@ -15,6 +15,7 @@ from softmeans.extractors.picture import Picture, as_picture
 
 FEATURES = ("auto", "color", "intensity", "texture")
 _FEWEST_ROWS = 1000
+_BLOCK = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,17 +180,20 @@ def _distinct(pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray | None, np.nda
     width = pixels.shape[1] * pixels.itemsize
     if pixels.dtype.kind == "f" or width > 3 or len(pixels) <= _FEWEST_ROWS:
         return pixels, None, None
-    padded = np.zeros((len(pixels), 4), dtype=np.uint8)
-    padded[:, :width] = np.ascontiguousarray(pixels).view(np.uint8)
-    codes = padded.view("<u4")[:, 0]
-    seen = np.zeros(256**width, dtype=bool)
-    seen[codes] = True
-    present = np.flatnonzero(seen).astype("<u4")
-    row_of_code = np.empty(len(seen), dtype=np.int32)
-    row_of_code[present] = np.arange(len(present))
-    rows = row_of_code[codes]
+    blocks = [slice(start, start + _BLOCK) for start in range(0, len(pixels), _BLOCK)]
+    rows = np.zeros(len(pixels), dtype="<i4")  # First each pixel's bytes, as one number.
+    table = np.zeros(256**width, dtype=np.int32)  # First each such number's count, then its row.
+    bytes_of_rows = rows.view(np.uint8).reshape(-1, 4)
+    for block in blocks:
+        for place, column in enumerate(np.ascontiguousarray(pixels[block]).view(np.uint8).T):
+            bytes_of_rows[block, place] = column
+        np.add.at(table, rows[block], np.int32(1))
+    present = np.flatnonzero(table).astype("<i4")
+    counts = table[present].astype(float)
+    table[present] = np.arange(len(present))
+    for block in blocks:
+        rows[block] = table.take(rows[block])
     distinct = present.view(np.uint8).reshape(-1, 4)[:, :width].copy().view(pixels.dtype)
-    counts = np.bincount(rows).astype(float)
     # A flag of three colors is still many pixels, and may be asked for more clusters than three.
     copies = -(-_FEWEST_ROWS // len(distinct))
     return np.tile(distinct, (copies, 1)), np.tile(counts / copies, copies), rows

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,12 +16,11 @@ from softmeans.io.writing import write_csv
 from softmeans.models.analyzers import make_analyzer
 from softmeans.models.result import Result
 from softmeans.pipeline import FuzzyPipeline
-from softmeans.report import page
-from softmeans.report.image import Views, embedded, screen_colors, to_bytes
 from softmeans.report.numbers import format_number
-from softmeans.report.palette import cluster_colors
 from softmeans.treatments.regions import RegionMap, Regions
-from softmeans.treatments.rows import AMBIGUOUS_GAP, membership_gap
+
+if TYPE_CHECKING:  # Only drawing needs matplotlib, so `report.image` is imported where it is used.
+    from softmeans.report.image import Views
 
 
 def cluster_image(
@@ -65,7 +64,7 @@ def cluster_image(
     (427, 640, 4)
     """
     sigma = texture.SIGMA if features == "texture" else 1.0 if denoise else 0.0
-    analyzer = make_analyzer(n_clusters, **settings)
+    analyzer = make_analyzer(n_clusters, **{"compute_labels": False} | settings)
     extractor = ImageExtractor(features, denoise, channel_axis)
     pipeline = FuzzyPipeline(extractor, analyzer, Regions(sigma))
     file = read_picture(image, mask, channel_axis)
@@ -123,7 +122,8 @@ class ImageResult(Result):
     @cached_property
     def sizes(self) -> list[int]:
         """How many pixels each cluster has."""
-        return super().sizes
+        bins = (-0.5, len(self.centers) - 0.5)
+        return np.histogram(self.labels, len(self.centers), bins)[0].tolist()  # Makes no copy.
 
     def redrawn(self) -> np.ndarray:
         """Return the picture with each pixel as its cluster's center; masked pixels are 0.
@@ -133,8 +133,10 @@ class ImageResult(Result):
         values = np.vstack([self._values, np.zeros_like(self._values[0])]).astype(np.float32)
         return (values[:, 0] if values.shape[1] == 1 else values)[self.labels]
 
-    def views(self, side: int = 900) -> Views:
+    def views(self, side: int = 900) -> "Views":
         """Return small RGB views of the picture, its clusters and their memberships."""
+        from softmeans.report.image import Views
+
         is_scan = self.file.format == "nifti"
         affine = self.file.geometry.get_best_affine() if is_scan else None
         return Views(self.file.picture, self.labels, self.memberships, affine, side)
@@ -142,6 +144,8 @@ class ImageResult(Result):
     @cached_property
     def colors(self) -> np.ndarray:
         """How each cluster looks on a screen, as 8-bit red, green and blue."""
+        from softmeans.report.image import screen_colors
+
         return screen_colors(self._values, self.file.picture)
 
     def summary(self) -> dict[str, Any]:
@@ -156,23 +160,9 @@ class ImageResult(Result):
 
     def report(self) -> str:
         """Return the report, as one self-contained HTML page."""
-        inside = np.flatnonzero(self.file.picture.mask)
-        rows = self.memberships.reshape(-1, self.memberships.shape[-1])
-        sample = rows[
-            np.random.default_rng(0).choice(inside, min(len(inside), 10**5), replace=False)
-        ]
-        return page.render(
-            "image.html",
-            self,
-            views=self.views(),
-            embedded=embedded,
-            description=self._description(),
-            unit=self._unit,
-            n_inside=len(inside),
-            n_masked=self._n_masked,
-            unsure=np.mean(membership_gap(sample) < AMBIGUOUS_GAP),
-            centers=self._brief_centers(),
-        )
+        from softmeans.report.image import image_report
+
+        return image_report(self, self._description(), self._unit, self._brief_centers())
 
     @cached_property
     def _values(self) -> np.ndarray:
@@ -195,8 +185,9 @@ class ImageResult(Result):
         return self.labels.size - int(np.count_nonzero(self.file.picture.mask))
 
     def _write_data(self, folder: Path) -> None:
-        palette = to_bytes(cluster_colors(len(self.centers)))
-        maps.write_labels(self.labels, palette, self.file, folder)
+        from softmeans.report.image import palette
+
+        maps.write_labels(self.labels, palette(len(self.centers)), self.file, folder)
         maps.write_memberships(self.memberships, self.file, folder)
         maps.write_redrawn(self.labels, self._values, self.colors, self.file, folder)
         write_csv(self.centers.reset_index(), folder / "centers.csv")

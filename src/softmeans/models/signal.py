@@ -1,7 +1,6 @@
 """The ready-made model for signals and sound."""
 
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +14,12 @@ from softmeans.io.writing import beside, write_csv
 from softmeans.models.analyzers import make_analyzer
 from softmeans.models.result import Result
 from softmeans.pipeline import FuzzyPipeline
-from softmeans.report import page
 from softmeans.report.numbers import format_number
-from softmeans.report.signal import MAX_CHANNELS, draw_signal, draw_spectra
 from softmeans.treatments.base import Partition
-from softmeans.treatments.rows import AMBIGUOUS_GAP, membership_frame, membership_gap
+from softmeans.treatments.rows import membership_frame
 from softmeans.treatments.segments import Segments
+
+_SHOWN_CHANNELS = 8
 
 
 def cluster_signal(
@@ -208,29 +207,10 @@ class SignalResult(Result):
 
     def report(self) -> str:
         """Return the report, as one self-contained HTML page."""
-        signal = self.layout.signal
-        ambiguous = (membership_gap(self.memberships) < AMBIGUOUS_GAP) & (self.labels >= 0)
-        times, time_label = self._times()
-        lengths = np.diff(np.flatnonzero(np.diff(self.labels, prepend=-2, append=-2)))
-        return page.render(
-            "signal.html",
-            self,
-            description=self._description(),
-            left_out=describe_left_out(self.recording.left_out),
-            n_shown=min(len(signal.names), MAX_CHANNELS),
-            draw_signal=partial(
-                draw_signal,
-                signal=signal,
-                labels=self.labels,
-                memberships=self.memberships,
-                times=times,
-                time_label=time_label,
-            ),
-            draw_spectra=partial(draw_spectra, centers=self.centers),
-            ambiguous=ambiguous.mean(),
-            clusters=self._clusters(),
-            segments=self.segments.iloc[np.sort(np.argsort(-lengths, kind="stable")[:40])],
-        )
+        from softmeans.report.signal import signal_report  # Only a report needs matplotlib.
+
+        channels = self.layout.signal.names[:_SHOWN_CHANNELS]
+        return signal_report(self, self._description(), self._clusters(), channels, *self._times())
 
     def _times(self) -> tuple[np.ndarray, str]:
         if self.layout.signal.audio:
@@ -250,7 +230,7 @@ class SignalResult(Result):
         """Return each cluster's share and segments, and each channel's level and amplitude."""
         counts = self.segments["cluster"].value_counts().reindex(self.centers.index, fill_value=0)
         table = pd.DataFrame({"share": np.array(self.sizes) / len(self.labels), "segments": counts})
-        for channel in self.centers.columns.unique(0)[:MAX_CHANNELS]:
+        for channel in self.centers.columns.unique(0)[:_SHOWN_CHANNELS]:
             center = self.centers[channel]
             amplitudes = np.linalg.norm(center.drop(columns="level"), axis=1)
             # Three digits of whatever varies most, so that a column's points line up.

@@ -3,7 +3,6 @@
 import os
 import re
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +16,8 @@ from softmeans.io.writing import beside, write_csv
 from softmeans.models.analyzers import make_analyzer
 from softmeans.models.result import Result
 from softmeans.pipeline import FuzzyPipeline
-from softmeans.report import page
-from softmeans.report.text import draw_topics
 from softmeans.treatments.base import Partition
-from softmeans.treatments.rows import membership_frame, membership_gap
+from softmeans.treatments.rows import membership_frame
 from softmeans.treatments.topics import Topics
 
 
@@ -196,24 +193,9 @@ class TextResult(Result):
 
     def report(self) -> str:
         """Return the report, as one self-contained HTML page."""
-        frame = membership_frame(self.memberships, self.labels)
-        torn = np.flatnonzero(frame["ambiguous"] & (self.labels >= 0))
-        # Strong in two topics is of more interest than weak in all.
-        strength = self.memberships[torn].max(axis=1) - membership_gap(self.memberships[torn])
-        return page.render(
-            "text.html",
-            self,
-            description=self._description(),
-            excerpt=self._excerpt,
-            draw_map=partial(
-                draw_topics, memberships=self.memberships[~self.empty], words=self._words()
-            ),
-            n_ambiguous=len(torn),
-            torn=[
-                (row, np.argsort(-self.memberships[row], kind="stable")[:2])
-                for row in torn[np.argsort(-strength, kind="stable")[:10]]
-            ],
-        )
+        from softmeans.report.text import text_report  # Only a report needs matplotlib.
+
+        return text_report(self, self._description(), self._words(), self._excerpt)
 
     def _words(self) -> list[list[str]]:
         words = self.words.groupby("cluster")["word"].agg(list)

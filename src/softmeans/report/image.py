@@ -1,23 +1,50 @@
-"""Small views of a picture and its clusters, as 8-bit RGB."""
+"""The report on a picture, and the small 8-bit RGB views that it is made of."""
 
 import io
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib import colormaps
 from PIL import Image
 
 from softmeans.extractors.picture import Picture
-from softmeans.report.page import data_uri
+from softmeans.report.page import data_uri, render
 from softmeans.report.palette import cluster_colors
-from softmeans.treatments.rows import membership_gap
+from softmeans.treatments.rows import AMBIGUOUS_GAP, membership_gap
 
 _MASKED = 255  # White, like the page.
 _NOISE = 208
 
 
-def to_bytes(shares: np.ndarray) -> np.ndarray:
+def image_report(result: Any, description: str, unit: str, centers: pd.DataFrame) -> str:
+    """Return the page for an `ImageResult`."""
+    mask = result.file.picture.mask
+    n_inside = int(np.count_nonzero(mask))
+    step = (slice(None, None, 7 if n_inside > 10**6 else 1),) * mask.ndim
+    sample = result.memberships[step][mask[step]]
+    return render(
+        "image.html",
+        result,
+        views=result.views(),
+        embedded=_embedded,
+        description=description,
+        unit=unit,
+        n_inside=n_inside,
+        n_masked=mask.size - n_inside,
+        unsure=np.count_nonzero(membership_gap(sample) < AMBIGUOUS_GAP) / max(len(sample), 1),
+        centers=centers,
+    )
+
+
+def palette(n_clusters: int) -> np.ndarray:
+    """Return each cluster's color in 8 bits."""
+    return _to_bytes(cluster_colors(n_clusters))
+
+
+def _to_bytes(shares: np.ndarray) -> np.ndarray:
     """Return values from 0 to 1 as 8 bits."""
     return (255 * np.nan_to_num(shares).clip(0, 1)).round().astype(np.uint8)
 
@@ -32,7 +59,7 @@ def screen_colors(values: np.ndarray, picture: Picture) -> np.ndarray:
         if not (picture.rgb and high and sample.max() > high / 4):
             low, high = np.quantile(sample, [0.001, 0.999], axis=None if picture.rgb else 0)
             high = np.where(high > low, high, low + 1)
-    return to_bytes((values - low) / (high - low))
+    return _to_bytes((values - low) / (high - low))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +87,7 @@ class Views:
     def painted(self, colors: np.ndarray | None = None) -> np.ndarray:
         """Return each pixel in its cluster's color: the palette's, unless `colors` are given."""
         if colors is None:
-            colors = to_bytes(cluster_colors(self.memberships.shape[-1]))
+            colors = palette(self.memberships.shape[-1])
         return self._masked(
             np.vstack([colors, np.full(3, _NOISE, np.uint8)])[self._cut(self.labels)]
         )
@@ -77,7 +104,7 @@ class Views:
     def membership(self, cluster: int) -> np.ndarray:
         """Return a map of one cluster's memberships, from white to its color."""
         color = cluster_colors(cluster + 1)[cluster]
-        return to_bytes(1 + self._cut(self.memberships[..., cluster])[..., None] * (color - 1))
+        return _to_bytes(1 + self._cut(self.memberships[..., cluster])[..., None] * (color - 1))
 
     def _masked(self, view: np.ndarray) -> np.ndarray:
         return np.where(self._cut(self.picture.mask)[..., None], view, np.uint8(_MASKED))
@@ -129,7 +156,7 @@ class Views:
         return filled[int(0.55 * len(filled))]
 
 
-def embedded(view: np.ndarray, *, exact: bool = False, side: int = 900) -> str:
+def _embedded(view: np.ndarray, *, exact: bool = False, side: int = 900) -> str:
     """Return a view as an address for a page: a PNG if colors must stay `exact`, else a JPEG."""
     image, buffer = Image.fromarray(view), io.BytesIO()
     image.thumbnail((side, side))

@@ -1,30 +1,55 @@
-"""Plots of a signal and its clusters."""
+"""The report on a signal, and its plots."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from softmeans.extractors.signal import Signal
-from softmeans.report.page import INK
+from softmeans.extractors.columns import describe_left_out
+from softmeans.report.page import INK, render
 from softmeans.report.palette import UNSURE, cluster_colors
+from softmeans.treatments.rows import AMBIGUOUS_GAP, membership_gap
 
-MAX_CHANNELS = 8
+_LISTED_SEGMENTS = 40
 _COLUMNS = 1200  # More than a page can show.
 
 
-def draw_signal(
-    figure: Figure,
-    signal: Signal,
-    labels: np.ndarray,
-    memberships: np.ndarray,
+def signal_report(
+    result: Any,
+    description: str,
+    clusters: pd.DataFrame,
+    channels: list[str],
     times: np.ndarray,
     time_label: str,
+) -> str:
+    """Return the page for a `SignalResult`, which shows its first `channels`."""
+    lengths = np.diff(np.flatnonzero(np.diff(result.labels, prepend=-2, append=-2)))
+    longest = np.argsort(-lengths, kind="stable")[:_LISTED_SEGMENTS]
+    return render(
+        "signal.html",
+        result,
+        description=description,
+        left_out=describe_left_out(result.recording.left_out),
+        n_shown=len(channels),
+        draw_signal=lambda figure: _draw_signal(figure, result, len(channels), times, time_label),
+        draw_spectra=lambda figure: _draw_spectra(figure, result.centers, channels),
+        ambiguous=np.mean(
+            (membership_gap(result.memberships) < AMBIGUOUS_GAP) & (result.labels >= 0)
+        ),
+        clusters=clusters,
+        segments=result.segments.iloc[np.sort(longest)],
+    )
+
+
+def _draw_signal(
+    figure: Figure, result: Any, n_channels: int, times: np.ndarray, time_label: str
 ) -> None:
     """Draw each channel, tinted by cluster, above the stacked memberships.
 
     `times` has an entry for each row of `labels`. A long signal is drawn as its envelope.
     """
-    n_channels = min(len(signal.names), MAX_CHANNELS)
+    signal, labels, memberships = result.layout.signal, result.labels, result.memberships
     *axes, below = figure.subplots(
         n_channels + 1, sharex=True, height_ratios=[1] * n_channels + [1.6]
     )
@@ -58,9 +83,8 @@ def draw_signal(
     below.set_ylabel("membership", rotation=0, ha="right", va="center")
 
 
-def draw_spectra(figure: Figure, centers: pd.DataFrame) -> None:
+def _draw_spectra(figure: Figure, centers: pd.DataFrame, channels: list[str]) -> None:
     """Draw each cluster's amplitude by band, in a panel for each channel."""
-    channels = centers.columns.unique(0)[:MAX_CHANNELS]
     across = min(len(channels), 3)
     axes = figure.subplots(-(-len(channels) // across), across, squeeze=False).ravel()
     for ax, channel in zip(axes, channels, strict=False):

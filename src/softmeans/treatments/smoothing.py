@@ -31,10 +31,15 @@ def stretch(cells: np.ndarray, cell: int, length: int, axis: int = 0) -> np.ndar
     return np.moveaxis(stretched.clip(0, 1, out=stretched), 0, axis)
 
 
+def label_type(n_clusters: int) -> type:
+    """Return a type for labels that is small, since there is one for each pixel."""
+    return np.int16 if n_clusters < 2**15 else np.int32
+
+
 def largest(memberships: np.ndarray) -> np.ndarray:
     """Return the cluster of the largest membership; -1 where more than that belongs to none."""
     rows = memberships.reshape(-1, memberships.shape[-1])
-    labels = np.empty(len(rows), dtype=np.int16 if rows.shape[1] < 2**15 else np.int32)
+    labels = np.empty(len(rows), dtype=label_type(rows.shape[1]))
     ones = np.ones(rows.shape[1], dtype=rows.dtype)
     for start in range(0, len(rows), _BLOCK):
         block = rows[start : start + _BLOCK]
