@@ -216,6 +216,9 @@ def test_a_long_sound_is_refused_unread(refusal, monkeypatch):
         (STEPS, {"window": "2s"}, "number of samples"),
         (STEPS, {"columns": ["x"]}, "for tables"),
         (np.append(STEPS, np.inf), {}, "infinite"),
+        (STEPS * 1e200, {}, "other units"),
+        (STEPS * 1e-200, {}, "other units"),
+        (np.c_[STEPS, np.where(STEPS % 9, np.nan, STEPS)], {}, "channel_2 misses over half"),
         (pd.DataFrame({"time": STEPS}), {}, "no column of measurements"),
     ],
 )

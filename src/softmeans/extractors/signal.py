@@ -128,12 +128,13 @@ class SignalExtractor(Extractor):
     def fit_extract(self, objects: Any) -> Extraction:
         """Fit, and return the signal's features."""
         signal = as_signal(objects)
-        _check_finite(signal)
+        _check_range(signal)
         self.channels_, self.rate_, self.audio_ = signal.names, signal.rate, signal.audio
         self.time_ = signal.time
         self.window_ = self._window(signal)
         self.edges_ = bands.band_edges(self.window_, fine=signal.audio)
         described, layout = self._describe(signal, self.window_)
+        _check_described(described, self.channels_)
         self.mean_, spread = bands.standardize(described)
         lasting = bands.persistence(signal.values, self.window_, self.edges_)
         self.scale_ = spread / np.maximum(lasting / (lasting.max() or 1), _MIN_WEIGHT)
@@ -143,7 +144,7 @@ class SignalExtractor(Extractor):
         """Return a signal's features, with a `WindowLayout`."""
         check_is_fitted(self)
         signal = self._like_fitted(objects)
-        _check_finite(signal)
+        _check_range(signal)
         described, layout = self._describe(signal, self._window_at(signal.rate))
         return Extraction((described - self.mean_) / self.scale_, layout=layout)
 
@@ -230,9 +231,25 @@ class SignalExtractor(Extractor):
         return signal
 
 
-def _check_finite(signal: Signal) -> None:
+def _check_range(signal: Signal) -> None:
     if signal.values.dtype.kind != "f":
         return
+    most = float(np.finfo(np.promote_types(signal.values.dtype, np.float32)).max) ** 0.4
     for name, channel in zip(signal.names, signal.values.T, strict=True):
-        if np.isinf([np.fmin.reduce(channel), np.fmax.reduce(channel)]).any():
+        size = float(max(-np.fmin.reduce(channel), np.fmax.reduce(channel)))
+        if np.isinf(size):
             raise ValueError(f"The channel {name} has an infinite value. Leave that sample empty.")
+        if size > most or 0 < size < 1e-100:
+            raise ValueError(
+                f"The channel {name} reaches {size:.3g}, whose power cannot be computed. "
+                "Give it in other units."
+            )
+
+
+def _check_described(described: np.ndarray, channels: list[str]) -> None:
+    absent = np.isnan(described).reshape(len(described), len(channels), -1).all(axis=(0, 2))
+    if absent.any():
+        raise ValueError(
+            f"The channel {channels[absent.argmax()]} misses over half of the samples in every "
+            "window. Fill them in, or leave it out with --exclude."
+        )

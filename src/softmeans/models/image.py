@@ -64,7 +64,8 @@ def cluster_image(
     (427, 640, 4)
     """
     sigma = texture.SIGMA if features == "texture" else 1.0 if denoise else 0.0
-    analyzer = make_analyzer(n_clusters, **{"compute_labels": False} | settings)
+    settings.setdefault("compute_labels", False)  # Those would be of distinct colors, not pixels.
+    analyzer = make_analyzer(n_clusters, **settings)
     extractor = ImageExtractor(features, denoise, channel_axis)
     pipeline = FuzzyPipeline(extractor, analyzer, Regions(sigma))
     file = read_picture(image, mask, channel_axis)

@@ -31,7 +31,7 @@ def stretch(cells: np.ndarray, cell: int, length: int, axis: int = 0) -> np.ndar
     return np.moveaxis(stretched.clip(0, 1, out=stretched), 0, axis)
 
 
-def label_type(n_clusters: int) -> type:
+def label_type(n_clusters: int) -> type[np.signedinteger]:
     """Return a type for labels that is small, since there is one for each pixel."""
     return np.int16 if n_clusters < 2**15 else np.int32
 
