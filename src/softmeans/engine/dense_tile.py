@@ -16,11 +16,10 @@ class DenseTile(Tile):
         p = self.n_features
         self._shift = self.frame.shift.astype(self.dtype)
         self._scale = self.frame.scale
-        # Lines of ones follow the features. Their weighted sum is the clusters' mass.
-        self._padded = self.buffer("columns", dense.whole_groups(p + 1))
+        # A line of ones follows the features. Its weighted sum is the clusters' mass.
+        self._padded = self.buffer("columns", p + 1)
         self._padded[p:] = 1
         self._columns = self._padded[:p]
-        self._padded_d = self.buffer("d", dense.whole_groups(self.n_clusters))
 
     def _read(self, is_complete: bool) -> None:
         self._has_columns = self._has_rows = False
@@ -71,7 +70,7 @@ class DenseTile(Tile):
     def squared_distances(self, centers: Points) -> None:
         columns = self.columns
         if self.coverage is None:
-            dense.squared_distances(self._padded, centers.padded, self._padded_d)
+            dense.squared_distances(columns, centers.array, self.d)
         else:
             self.sum_gaps(columns, centers, squared=True)
 

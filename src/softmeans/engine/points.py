@@ -4,7 +4,6 @@ from functools import cached_property
 
 import numpy as np
 
-from softmeans.engine.kernels.dense import whole_groups
 from softmeans.engine.state import State
 
 
@@ -17,17 +16,6 @@ class Points:
     @staticmethod
     def centers_of(state: State, dtype: np.dtype) -> "Points":
         return state.derived(dtype, lambda: Points(state.centers, dtype))
-
-    @cached_property
-    def padded(self) -> np.ndarray:
-        """In whole groups. The added features are 1, as a tile's are, so they add no distance."""
-        k, p = self.array.shape
-        if (k, p) == (whole_groups(k), whole_groups(p)):
-            return self.array
-        padded = np.empty((whole_groups(k), whole_groups(p)), self.array.dtype)
-        padded.fill(1)
-        padded[:k, :p] = self.array
-        return padded
 
     @cached_property
     def by_feature(self) -> np.ndarray:

@@ -12,8 +12,7 @@ from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
 
 CACHE_LINE = 64
-# A buffer has room for this many more lines: padding to whole groups, or a noise cluster.
-SPARE_LINES = dense.GROUP
+SPARE_LINES = 1  # for a noise cluster
 
 
 class Tile(ABC):

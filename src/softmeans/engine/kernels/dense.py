@@ -1,13 +1,14 @@
 """Distances and weighted sums on dense tiles, whose lines are features or clusters.
 
-The two main kernels hold four clusters by four features in registers. Offsets are unsigned
-because a loop that must check for negative indices does not vectorize.
+The two main kernels work on four clusters at a time; a group that runs past the last cluster
+repeats it. Offsets are unsigned because a check for negative indices stops vectorization.
 """
 
 import numpy as np
 from numba import uint64
 
 from softmeans.engine.jit import kernel
+from softmeans.engine.kernels.lanes import load, store, width, zeros
 
 GROUP = 4
 # Rows at a time, so that a few lines of them stay in the first-level cache.
@@ -16,39 +17,23 @@ CHUNK = 512
 Four = tuple[float, float, float, float]
 
 
-def whole_groups(count: int) -> int:
-    """Round a number of lines up to what the kernels read and write."""
-    return -(-count // GROUP) * GROUP
-
-
-@kernel
-def _squared_gap(x: Four, c: Four) -> float:
-    g0, g1, g2, g3 = x[0] - c[0], x[1] - c[1], x[2] - c[2], x[3] - c[3]
-    return g0 * g0 + g1 * g1 + g2 * g2 + g3 * g3
-
-
 @kernel
 def squared_distances(columns: np.ndarray, centers: np.ndarray, out: np.ndarray) -> None:
-    """out[j, i] = ‖column i − center j‖², with both axes of `centers` in whole groups."""
-    n_rows = columns.shape[1]
-    zero = out.dtype.type(0)
-    for first in range(0, n_rows, CHUNK):
-        last = min(first + CHUNK, n_rows)
-        for j in range(0, centers.shape[0], GROUP):
-            out0, out1, out2, out3 = out[j], out[j + 1], out[j + 2], out[j + 3]
-            for f in range(0, centers.shape[1], GROUP):
-                x0, x1, x2, x3 = columns[f], columns[f + 1], columns[f + 2], columns[f + 3]
-                c = centers[j:, f:]
-                c0 = (c[0, 0], c[0, 1], c[0, 2], c[0, 3])
-                c1 = (c[1, 0], c[1, 1], c[1, 2], c[1, 3])
-                c2 = (c[2, 0], c[2, 1], c[2, 2], c[2, 3])
-                c3 = (c[3, 0], c[3, 1], c[3, 2], c[3, 3])
-                for i in range(uint64(first), uint64(last)):
-                    x = (x0[i], x1[i], x2[i], x3[i])
-                    out0[i] = (out0[i] if f else zero) + _squared_gap(x, c0)
-                    out1[i] = (out1[i] if f else zero) + _squared_gap(x, c1)
-                    out2[i] = (out2[i] if f else zero) + _squared_gap(x, c2)
-                    out3[i] = (out3[i] if f else zero) + _squared_gap(x, c3)
+    """out[j, i] = ‖column i − center j‖²"""
+    last = len(centers) - 1
+    for i in range(0, columns.shape[1], width(out)):
+        for j0 in range(0, last + 1, GROUP):
+            j1, j2, j3 = min(j0 + 1, last), min(j0 + 2, last), min(j0 + 3, last)
+            d0 = d1 = d2 = d3 = zeros(out)
+            for f in range(len(columns)):
+                x = load(columns, f, i)
+                g0, g1 = x - centers[uint64(j0), f], x - centers[uint64(j1), f]
+                g2, g3 = x - centers[uint64(j2), f], x - centers[uint64(j3), f]
+                d0, d1, d2, d3 = d0 + g0 * g0, d1 + g1 * g1, d2 + g2 * g2, d3 + g3 * g3
+            store(out, j3, i, d3)
+            store(out, j2, i, d2)
+            store(out, j1, i, d1)
+            store(out, j0, i, d0)
 
 
 @kernel
@@ -67,7 +52,6 @@ def add_products(weights: np.ndarray, columns: np.ndarray, out: np.ndarray) -> N
     last_j, last_f = out.shape[0] - 1, out.shape[1] - 1
     zero = weights.dtype.type(0)
     for j in range(0, last_j + 1, GROUP):
-        # A group that runs past the end repeats the last line, and drops those results.
         w0, w1 = weights[j], weights[min(j + 1, last_j)]
         w2, w3 = weights[min(j + 2, last_j)], weights[min(j + 3, last_j)]
         for f in range(0, last_f + 1, GROUP):

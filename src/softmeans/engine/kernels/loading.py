@@ -4,20 +4,21 @@ import numpy as np
 from numba import uint64
 
 from softmeans.engine.jit import kernel
+from softmeans.engine.kernels.lanes import SQUARE, transpose_square
 
 
 @kernel
 def load_columns(raw: np.ndarray, shift: np.ndarray, scale: float, columns: np.ndarray) -> None:
-    """Transpose, in blocks of rows that stay in the first-level cache."""
+    """Transpose in squares, and the last few rows one by one."""
     n_rows, n_features = raw.shape
     factor = columns.dtype.type(scale)
-    block = 64 if n_features <= 64 else 16
-    for first in range(0, n_rows, block):
-        last = min(first + block, n_rows)
+    in_squares = max(n_rows - SQUARE, 0) // SQUARE * SQUARE
+    for i in range(0, in_squares, SQUARE):
+        for feature in range(0, n_features, SQUARE):
+            transpose_square(raw, i, feature, shift, factor, columns)
+    for i in range(in_squares, n_rows):
         for feature in range(n_features):
-            origin = shift[feature]
-            for i in range(uint64(first), uint64(last)):
-                columns[feature, i] = (raw[i, feature] - origin) * factor
+            columns[feature, i] = (raw[i, feature] - shift[feature]) * factor
 
 
 @kernel

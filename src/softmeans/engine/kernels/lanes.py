@@ -1,0 +1,173 @@
+"""Explicit vectors for kernels: a few registers' worth of consecutive values, as one number.
+
+LLVM vectorizes simple loops by itself, but not a transposition, nor a loop that should keep
+several totals in registers. Numba's cache does not watch this file: after changing it, delete
+the `__pycache__` folders.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+# Four totals and the rows that they read must fit in the registers.
+BYTES = 256 if binding.get_host_cpu_features().get("avx512f") else 64
+SQUARE = 8
+INDEX = ir.IntType(32)
+
+_intrinsic: Callable[[Any], Any] = intrinsic
+
+
+class Lanes(types.Type):
+    def __init__(self, dtype: Any, count: int) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"Lanes({dtype}, {count})")
+
+    @staticmethod
+    def of(array: Any) -> "Lanes":
+        return Lanes(array.dtype, 8 * BYTES // array.dtype.bitwidth)
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: Lanes) -> None:
+        element = manager.lookup(lanes.dtype).get_value_type()
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
+
+
+@_intrinsic
+def width(_: Any, array: Any) -> Any:
+    """How many of the array's values one `load` takes."""
+    return types.intp(array), lambda context, *_: context.get_constant(types.intp, Lanes.of(array).count)
+
+
+@_intrinsic
+def zeros(_: Any, array: Any) -> Any:
+    lanes = Lanes.of(array)
+    return lanes(array), lambda context, *_: context.get_constant_null(lanes)
+
+
+@_intrinsic
+def load(_: Any, array: Any, line: Any, start: Any) -> Any:
+    """`array[line, start : start + width]` of a C-ordered array, with zeros past the line's end."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        vector = context.get_value_type(signature.return_type)
+        pointer, room = _locate(context, builder, array, vector, *arguments)
+        result = cgutils.alloca_once(builder, vector)
+        with builder.if_else(builder.icmp_signed(">=", room, room.type(vector.count))) as (all_, few):
+            with all_:
+                builder.store(builder.load(pointer, align=1, typ=vector), result)
+            with few:
+                masked = pointer, INDEX(1), _first(builder, room, vector.count), vector(None)
+                builder.store(_call(builder, "masked.load", vector, vector, masked), result)
+        return builder.load(result)
+
+    return Lanes.of(array)(array, types.intp, types.intp), generate
+
+
+@_intrinsic
+def store(_: Any, array: Any, line: Any, start: Any, values: Any) -> Any:
+    """The reverse of `load`. Values past the line's end are dropped."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        *place, value = arguments
+        vector = value.type
+        pointer, room = _locate(context, builder, array, vector, *place)
+        with builder.if_else(builder.icmp_signed(">=", room, room.type(vector.count))) as (all_, few):
+            with all_:
+                builder.store(value, pointer, align=1)
+            with few:
+                masked = value, pointer, INDEX(1), _first(builder, room, vector.count)
+                _call(builder, "masked.store", vector, ir.VoidType(), masked)
+
+    return types.none(array, types.intp, types.intp, Lanes.of(array)), generate
+
+
+@_intrinsic
+def transpose_square(
+    _: Any, rows: Any, row: Any, feature: Any, shift: Any, factor: Any, columns: Any
+) -> Any:
+    """Copy 8 rows by up to 8 features, as (value − shift) × factor.
+
+    It reads 8 values from each row even where fewer are left, so `rows` must go on beyond them.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        source, i, f, origins, scale, target = arguments
+        vector = ir.VectorType(scale.type, SQUARE)
+        lines = []
+        for step in map(i.type, range(SQUARE)):
+            pointer, room = _locate(context, builder, rows, vector, source, builder.add(i, step), f)
+            lines.append(builder.load(pointer, align=1, typ=vector))
+        half = SQUARE // 2
+        zips = [_indices(first + n // 2 + n % 2 * SQUARE for n in range(SQUARE)) for first in (0, half)]
+        for _ in range(3):  # Three perfect shuffles transpose eight lines.
+            pairs = zip(lines[:half], lines[half:], strict=True)
+            lines = [builder.shuffle_vector(a, b, order) for a, b in pairs for order in zips]
+        origins = context.make_array(shift)(context, builder, origins).data
+        for step, line in zip(map(i.type, range(SQUARE)), lines, strict=True):
+            with builder.if_then(builder.icmp_signed("<", step, room)):
+                at = builder.add(f, step)
+                origin = _spread(builder, builder.load(builder.gep(origins, [at])), SQUARE)
+                value = builder.fmul(builder.fsub(line, origin), _spread(builder, scale, SQUARE))
+                builder.store(value, _locate(context, builder, columns, vector, target, at, i)[0], 1)
+
+    return types.none(rows, types.intp, types.intp, shift, rows.dtype, columns), generate
+
+
+def _define(operators: list[Any], instruction: str) -> None:
+    """Let the operators take lanes on the left, and lanes or a number on the right."""
+
+    @_intrinsic
+    def apply(_: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            a, b = arguments
+            b = b if isinstance(right, Lanes) else _spread(builder, b, left.count)
+            return getattr(builder, instruction)(a, b, flags=["contract"])
+
+        return left(left, left if isinstance(right, Lanes) else left.dtype), generate
+
+    for symbol in operators:
+        overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if isinstance(a, Lanes) else None)
+
+
+_define([operator.add, operator.iadd], "fadd")
+_define([operator.sub], "fsub")
+_define([operator.mul], "fmul")
+
+
+def _locate(
+    context: Any, builder: Any, kind: Any, vector: Any, array: Any, line: Any, start: Any
+) -> tuple[Any, Any]:
+    """A pointer to `array[line, start]`, and the number of values from there to the line's end."""
+    assert kind.layout == "C"
+    parts = context.make_array(kind)(context, builder, array)
+    length = builder.extract_value(parts.shape, 1)
+    pointer = builder.gep(parts.data, [builder.add(builder.mul(line, length), start)])
+    return builder.bitcast(pointer, vector.as_pointer()), builder.sub(length, start)
+
+
+def _spread(builder: Any, value: Any, count: int) -> Any:
+    single = builder.insert_element(ir.VectorType(value.type, count)(None), value, INDEX(0))
+    return builder.shuffle_vector(single, single, _indices([0] * count))
+
+
+def _first(builder: Any, room: Any, count: int) -> Any:
+    limit = _spread(builder, builder.trunc(room, INDEX), count)
+    return builder.icmp_signed("<", _indices(range(count)), limit)
+
+
+def _indices(values: Any) -> Any:
+    values = list(values)
+    return ir.VectorType(INDEX, len(values))(values)
+
+
+def _call(builder: Any, name: str, vector: Any, result: Any, arguments: Any) -> Any:
+    name = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}.p0"
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
