@@ -2,6 +2,7 @@ import contextlib
 import json
 import os
 import pty
+import re
 import resource
 import subprocess
 import sys
@@ -161,7 +162,7 @@ def test_a_disk_that_takes_no_more_leaves_the_earlier_results(softmeans):
         text=True,
     )
     assert result.returncode == 1
-    assert result.stderr == "Error: File too large. Nothing was written.\n"
+    assert re.fullmatch("Error: File too large. Nothing was written.*\n", result.stderr)
     assert {path: path.read_bytes() for path in Path("fit").iterdir()} == before
 
 

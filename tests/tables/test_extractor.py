@@ -113,6 +113,7 @@ def test_a_row_needs_three_values_and_a_spread_to_have_a_profile():
 def test_named_columns_are_used_whatever_they_look_like():
     frame = BASE.assign(year=integers(2000, 2020), **{"x, y": BASE["a"]})
     assert TableExtractor(["YEAR,a", "x, y"]).fit(frame).columns_ == ["year", "a", "x, y"]
+    assert TableExtractor(["X,_y"]).fit(frame).columns_ == ["x, y"]
     assert TableExtractor(exclude="b,c").fit(frame).columns_ == ["a", "x, y"]
 
 

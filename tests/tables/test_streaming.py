@@ -1,4 +1,5 @@
 import json
+import socket
 import sys
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from sklearn.datasets import make_blobs
 
 from softmeans import cluster_table
 from softmeans.io import blocks
+from softmeans.models import table_stream
 
 ROWS = make_blobs(3000, 3, centers=3, random_state=3)[0] * [1, 10, 100]
 SHARES = ["membership_0", "membership_1", "membership_2"]
@@ -102,6 +104,16 @@ def test_a_missing_extra_gives_the_command_that_installs_it(softmeans, monkeypat
     monkeypatch.setitem(sys.modules, "distributed", None)
     result = softmeans("table rows.npy --scheduler unused", fails=True)
     assert 'pip install "softmeans[dask]"' in result.stderr
+
+
+def test_a_scheduler_that_does_not_answer(softmeans, monkeypatch):
+    np.save("rows.npy", ROWS)
+    monkeypatch.setattr(table_stream, "_CONNECT_SECONDS", 0.3)
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
+        result = softmeans(f"table rows.npy --scheduler {address}", fails=True)
+    assert f"No Dask scheduler answers at {address}" in result.stderr
 
 
 def test_workers_give_the_local_result(softmeans, frame):

@@ -41,7 +41,7 @@ def _explain(error: Exception) -> str:
             return f"There is no file {path}. Check its name and folder."
         case OSError(errno=int(code)) if code > 0:
             place = f"{error.filename}: " if error.filename else ""
-            return f"{place}{os.strerror(code)}. Nothing was written."
+            return " ".join([f"{place}{os.strerror(code)}.", *getattr(error, "__notes__", [])])
         case MemoryError():
             return "The memory ran out. Try less input, or a larger machine."
         case ValueError() | OSError() | ImportError():

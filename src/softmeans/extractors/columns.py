@@ -48,7 +48,7 @@ def column_names(columns: Iterable[Any]) -> list[str]:
 def find_columns(wanted: Names, available: Sequence[str]) -> list[str]:
     """Return the table's names for `wanted`: names, or lists of them joined by commas.
 
-    Where there is no exact match, letter case and outer spaces do not count.
+    Where there is no exact match, letter case does not count, and a space may stand for a _.
     """
     exact = set(available)
     loose: dict[str, list[str]] = {}
@@ -116,7 +116,7 @@ def describe_left_out(left_out: dict[str, str]) -> str:
 
 
 def _loosely(name: str) -> str:
-    return name.strip().removeprefix("'").casefold()
+    return re.sub(r"[\s_]+", " ", name.strip().removeprefix("'").casefold())
 
 
 def _is_saved_index(name: str, values: pd.DataFrame) -> bool:

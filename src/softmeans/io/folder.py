@@ -47,7 +47,11 @@ def output_folder(folder: StrPath, *, force: bool = False) -> Iterator[Path]:
         staged, replaced = Path(scratch, "new"), Path(scratch, "old")
         staged.mkdir()
         replaced.mkdir()
-        yield staged
+        try:
+            yield staged
+        except OSError as error:
+            error.add_note("Nothing was written. Make room, or write to another folder.")
+            raise
         names = sorted(path.name for path in staged.iterdir())
         check_folder(folder, names, force=force)
         if not folder.exists():

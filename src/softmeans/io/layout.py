@@ -100,10 +100,11 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
     if header is False:
         return Layout(None, top, notes)
     start = top + 1
-    # Units, or the rest of a header of two lines.
+    # Units, a rule, or the rest of a header of two lines.
     while start < lines[-1] and len(measured) > 1 and not n_numbers(start):
         n_words = sum(map(is_word, measurements(start)))
-        if n_words <= len(measured) / 2 and not 0 < n_words == sum(map(is_word, rows[start])):
+        is_units = n_words > len(measured) / 2 or 0 < n_words == sum(map(is_word, rows[start]))
+        if not (is_units or _is_rule(rows[start], rows[start + 1 :])):
             break
         start += 1
     return Layout(top, start, notes + skipped(rows[top + 1 : start], "below the header"))
@@ -157,6 +158,12 @@ def _rows_equal_to(cells: pd.DataFrame, row: Row) -> np.ndarray:
 
 def _at_either_end(marked: np.ndarray) -> np.ndarray:
     return np.minimum.accumulate(marked) | np.minimum.accumulate(marked[::-1])[::-1]
+
+
+def _is_rule(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row is dashes, in a table that has no dashes for missing values."""
+    cells = set(filled(row))
+    return set("".join(cells)) == {"-"} and not any(cells & set(filled(other)) for other in below)
 
 
 def _is_total(row: Row) -> bool:

@@ -135,6 +135,8 @@ def _read_content(
     if content.startswith(_GZIP):
         with reading(name, "a gzip file"):
             content = _read_bounded(gzip.GzipFile(fileobj=io.BytesIO(content)), name)
+    if content.startswith(NUMPY):
+        raise ValueError(f"{name} holds a .npy array, which only `table` reads, as a plain file.")
     if sheet is not None and not content.startswith(_WORKBOOKS):
         raise ValueError(f"--sheet needs a workbook, and {name} is none.")
     if content.startswith(PARQUET) or name.lower().endswith(".parquet"):
