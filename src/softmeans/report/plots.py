@@ -100,10 +100,14 @@ def plot_centers(
     ax, names = _axes(ax), _names(centers, names)
     values = np.asarray(centers, dtype=float)
     reach = max(np.abs(values).max(), np.finfo(float).tiny) * 1.15
-    ax.imshow(values, cmap="RdBu_r", vmin=-reach, vmax=reach, aspect="auto", interpolation="none")
-    if max(values.shape) <= 20:
+    cells = ax.imshow(
+        values, "RdBu_r", vmin=-reach, vmax=reach, aspect="auto", interpolation="none"
+    )
+    if max(values.shape) > 20:  # Too many cells to write their values in.
+        ax.figure.colorbar(cells, ax=ax, fraction=0.03, pad=0.01)
+    else:
         for (row, column), value in np.ndenumerate(values):
-            ink = "white" if abs(value) > 0.6 * reach else "black"
+            ink = "white" if abs(value) > 0.55 * reach else "black"
             text = f"{value:+z.1f}".replace("-", "−")
             ax.text(column, row, text, ha="center", va="center", color=ink)
     _name_ticks(ax, names, _MOST_TICKS)
