@@ -120,8 +120,9 @@ def test_a_pickled_array_is_never_opened(path):
         load(path)
 
 
-def test_arrays_that_do_not_fit_together_are_refused(path):
-    rewrite(path, **{"model.extractor.state.mean_": np.zeros(1)})
+@pytest.mark.parametrize("means", [[0.0], [0, np.nan, 0], ["a", "b", "c"]])
+def test_arrays_that_do_not_fit_together_are_refused(path, means):
+    rewrite(path, **{"model.extractor.state.mean_": np.array(means)})
     with pytest.raises(ValueError, match="damaged"):
         load(path)
 

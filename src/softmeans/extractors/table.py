@@ -162,8 +162,10 @@ class TableExtractor(Extractor):
     def import_state(self, state: Mapping[str, Any]) -> None:
         """Take over what `export_state` returned."""
         super().import_state(state)
-        if not self.mean_.shape == self.std_.shape == (len(self.columns_),):
+        scales = np.array([self.mean_, self.std_])
+        if scales.shape != (2, len(self.columns_)) or not np.isfinite(scales).all():
             raise ValueError("The scales do not match the columns.")
+        self.left_out_ = dict(state["left_out_"])
 
     @property
     def _unit(self) -> np.ndarray:
