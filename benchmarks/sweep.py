@@ -30,7 +30,8 @@ X = numpy.random.default_rng(0).random((10_000_000, 3))
 FuzzyCMeans(50, max_iter=2, tol=0).fit(X[:3000])
 before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 model = FuzzyCMeans(50, random_state=0).fit(X)
-print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1e3 - model.labels_.nbytes / 1e6)
+after = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+print(((after - before) * 1024 - model.labels_.nbytes) / 1e6)
 """
 
 

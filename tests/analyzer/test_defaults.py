@@ -66,7 +66,8 @@ def test_the_selection_of_m_shows_its_evidence():
 @pytest.mark.parametrize("kind", ["uniform", "normal"])
 def test_noise_is_said_to_have_no_clusters(kind, shape):
     rows = getattr(np.random.default_rng(0), kind)(size=shape)
-    selection = sm.select_n_clusters(rows, max_clusters=5, random_state=0)
+    selection = sm.select_n_clusters(rows, random_state=0)
+    assert selection.choice <= 10
     assert selection.has_clusters is sm.has_clusters(rows, random_state=0) is False
     assert "no clusters" in selection.reason
 

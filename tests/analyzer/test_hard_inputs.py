@@ -10,10 +10,9 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import load_digits
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score
-from sklearn.utils import get_tags
 from textbook import BLOB_CENTERS, blobs, finds_all, matching
 
-from softmeans import FuzzyCMeans, MergedCentersWarning
+from softmeans import FuzzyCMeans, FuzzyCMedoids, MergedCentersWarning
 from softmeans.analyzer.methods import METHODS
 
 X = blobs()
@@ -230,9 +229,7 @@ def test_reaching_max_iter_is_told(case):
 
 
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize(
-    "method", [m for m in METHODS if get_tags(METHODS[m]()).input_tags.allow_nan]
-)
+@pytest.mark.parametrize("method", METHODS)
 def test_a_row_with_no_value_takes_no_part(method, form):
     case = Case(method, form)
     rows = np.vstack([case.rows(X), np.full((2, 2 + case.padding), np.nan, case.dtype)])
@@ -246,3 +243,16 @@ def test_a_zero_row_has_no_direction():
     model = FuzzyCMeans(2, distance="cosine").fit(np.vstack([X[100:], [0, 0]]))
     assert model.labels_[-1] == -1
     assert adjusted_rand_score(model.labels_[:-1], TRUTH[100:]) == 1
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        FuzzyCMeans(3, center_rule=lambda X, W: W.T @ X / W.sum(0)[:, None]),
+        FuzzyCMedoids(3, metric="chebyshev"),
+    ],
+)
+def test_parts_that_see_all_rows_never_meet_an_empty_one(model):
+    labels = model.fit_predict(np.vstack([[np.nan, np.nan], X]))
+    assert labels[0] == -1
+    assert adjusted_rand_score(labels[1:], TRUTH) == 1

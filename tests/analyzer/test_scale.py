@@ -56,10 +56,7 @@ def test_a_memory_map_is_read_block_by_block(tmp_path):
     np.save(tmp_path / "rows.npy", rows)
     mapped = np.load(tmp_path / "rows.npy", mmap_mode="r")
     model = FuzzyCMeans(3, compute_labels=False, random_state=0, n_threads=2)
-    assert (
-        peak_bytes(lambda: model.fit(mapped))
-        < peak_bytes(lambda: model.fit(mapped[:1_000_000])) + 2e6
-    )
+    assert peak_bytes(lambda: model.fit(mapped)) < peak_bytes(lambda: model.fit(mapped[::3])) + 2e6
     assert (model.fit(mapped).cluster_centers_ == model.fit(rows).cluster_centers_).all()
 
 

@@ -33,6 +33,7 @@ class Effort(NamedTuple):
 
 FULL = Effort(3e-4, 100)
 RACE = Effort(2e-2, 12)
+CALIBRATION = Effort(0, 6)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +131,7 @@ class Fit:
             rule, rows = self.cycle.membership_rule, self.context.sample
             state = self.begin(self.scouted, m, calibrates=False)
             for _ in range(rule.n_calibrations - 1):
-                settled = self.on_sample(self.cycle, rows, state, RACE).state
+                settled = self.on_sample(self.cycle, rows, state, CALIBRATION).state
                 state = rule.prepare(settled, self.context)
             return state
 

@@ -31,7 +31,7 @@ def ready_to_fit(data: Data, cycle: Cycle, *, shifts: bool = True) -> Data:
     if not data.is_local:
         cycle.require("streaming")
     data = with_own_frame(data, shifts and cycle.allows("shifted"), cycle.allows("scaled"))
-    if not data.is_complete:
+    if has_gaps := census(data).has_partial_rows:
         cycle.require("missing_values")
     if cycle.distance.is_precomputed and data.n_rows != data.n_features:
         raise ValueError(
@@ -41,7 +41,7 @@ def ready_to_fit(data: Data, cycle: Cycle, *, shifts: bool = True) -> Data:
     if not census(data).n_rows:
         lack = "are all zero, and so have no direction" if data.is_complete else "are all NaN"
         raise ValueError(f"The rows of X that have weight {lack}. Give rows with values.")
-    if not data.is_complete and (blank := np.flatnonzero(np.isnan(bounds(data)[0]))).size:
+    if has_gaps and (blank := np.flatnonzero(np.isnan(bounds(data)[0]))).size:
         raise ValueError(
             f"Column {blank[0]} of X has only NaN, so no center can have a value there. Remove it."
         )

@@ -24,7 +24,7 @@ from softmeans.engine.data import Data
 from softmeans.engine.intake import DOUBLE
 from softmeans.engine.jit import kernel
 from softmeans.engine.state import State, Sums
-from softmeans.engine.survey import with_own_frame
+from softmeans.engine.survey import census, with_own_frame
 from softmeans.engine.threads import single_threaded_blas
 from softmeans.engine.tile import Tile
 from softmeans.parts import GivenCenters, GivenPartition, Metric
@@ -101,7 +101,7 @@ def cmeans_predict(
     trained = GivenCenters(cntr_trained)
     with single_threaded_blas():
         rows = with_own_frame(rows, cycle.allows("shifted"), scales=False)
-        if not rows.is_complete:
+        if census(rows).has_partial_rows:
             cycle.require("missing_values")
         context = Context(rows, cycle.distance, trained.n_clusters, seed=0)
         centers: Any = trained.start(context, trained.n_clusters).centers

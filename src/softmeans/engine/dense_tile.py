@@ -23,19 +23,29 @@ class DenseTile(Tile):
 
     def _read(self, is_complete: bool) -> None:
         self._has_columns = self._has_rows = False
-        self._source = self.raw
         self.present = self.nothing
+        self._source = self.raw
         if not is_complete and self._has_nan(self.raw):
-            self.present = self.buffer("present", self.n_features)
-            self.coverage = self.buffer("coverage", 1)[0]
-            loading.split_off_gaps(self.columns, self.present, self.coverage)
-            self.empty = self.coverage == 0
-        elif self.frame.unit_rows:
+            self._read_gaps()
+        if self.frame.unit_rows and self.coverage is None:
             self._source = self.buffer("unit rows", self.n_features).reshape(self.raw.shape)
             self._source[:] = self.raw
-            self.empty = np.empty(self.n, bool)
+            is_zero = np.empty(self.n, bool)
             bounds = np.arange(0, self._source.size + 1, self.n_features)
-            loading.scale_to_unit_length(self._source.reshape(-1), bounds, self.empty)
+            loading.scale_to_unit_length(self._source.reshape(-1), bounds, is_zero)
+            self.empty = is_zero if self.empty is None else is_zero | self.empty
+
+    def _read_gaps(self) -> None:
+        present, coverage = self.buffer("present", self.n_features), self.buffer("coverage", 1)[0]
+        loading.split_off_gaps(self.columns, present, coverage)
+        self.empty = coverage == 0
+        if (self.empty | (coverage == 1)).all():
+            # Rows with no value get no weight. As copies of another, they suit every part.
+            stand_in = np.nan_to_num(self.raw[self.empty.argmin()], nan=1)
+            self._source = self.raw = np.where(self.empty[:, None], stand_in, self.raw)
+            self._has_columns = False
+        else:
+            self.present, self.coverage = present, coverage
 
     def _plain_source(self) -> np.ndarray:
         """The rows in the one form that the kernels are compiled for."""

@@ -23,7 +23,8 @@ class Census:
     n_rows: int
     weight: float
     spread: float
-    has_gaps: bool
+    has_nan: bool
+    has_partial_rows: bool
 
 
 def census(data: Data) -> Census:
@@ -34,11 +35,13 @@ def census(data: Data) -> Census:
         sums.add("rows", tile.n if is_plain else np.count_nonzero(tile.w))
         sums.add("weight", tile.n if is_plain else tile.w.sum(dtype=np.float64))
         sums.add("spread", tile.total(tile.squared_lengths()))
-        sums.add("gaps", int(tile.coverage is not None))
+        sums.add("nan", int(tile.has_nan))
+        sums.add("partial", int(tile.coverage is not None))
 
     def take_census() -> Census:
         sums = data.fold(count)
-        return Census(int(sums["rows"]), float(sums["weight"]), sums["spread"], sums["gaps"] > 0)
+        totals = int(sums["rows"]), float(sums["weight"]), sums["spread"]
+        return Census(*totals, sums["nan"] > 0, sums["partial"] > 0)
 
     return data.remember("census", take_census)
 
@@ -95,7 +98,7 @@ def with_own_frame(data: Data, shifts: bool, scales: bool) -> Data:
         # The probe missed rows that are far larger, or all rows that differ from the median.
         peak = np.fmax.reduce(np.abs(np.array(bounds(data)) - shift), axis=None)
         result = framed(max(peak / headroom, min(usual, peak)) if peak > 0 else 1.0)
-    result.is_complete = not census(result).has_gaps
+    result.is_complete = not census(result).has_nan
     return result
 
 

@@ -36,8 +36,10 @@ class Tile(ABC):
         Whether anything will read `u`. If not, a rule that writes `weights` may leave it.
     raised : bool
         Set by a membership rule that has already left w·u^m in `weights`.
-    coverage, empty : arrays of shape (n,), or None
-        Each row's share of present values, and which rows have none, if any value is missing.
+    coverage : array of shape (n,), or None
+        Each row's share of present values, if any row has only some.
+    empty : array of shape (n,), or None
+        Which rows have no value, if there may be any.
     """
 
     def __init__(
@@ -77,6 +79,7 @@ class Tile(ABC):
         self.offset = offset
         self.w = self._ones if w is None else w.astype(self.dtype)
         self.coverage = self.empty = None
+        self.has_nan = False
         self._read(is_complete)
         if self.empty is not None:
             self.w = np.where(self.empty, 0, self.w)
@@ -123,6 +126,7 @@ class Tile(ABC):
                 f"X contains {values[infinite][0]} (infinity), which has no distance to anything. "
                 "Remove those rows, or write NaN to mark the values as missing."
             )
+        self.has_nan = True
         return True
 
     @abstractmethod

@@ -51,7 +51,7 @@ def framed_rows(sample: LocalData) -> Any:
     if sample.is_sparse:
         pieces = sample.fold(lambda tile, sums: sums.add("rows", [tile.rows]))["rows"]
         return sparse.vstack(pieces, format="csr", dtype=np.float64)
-    if sample.frame.unit_rows:
+    if sample.frame.unit_rows or not sample.is_complete:
         return sample.collect(lambda tile: tile.rows, 1, (sample.n_features,), np.float64)
     return sample.frame.enter(sample.rows)
 
@@ -60,7 +60,7 @@ def view_of(sample: LocalData, points: Any, n_dimensions: int) -> View:
     """View one point for each row of the sample, in about `n_dimensions` if they have many more."""
     n_rows, n_features = points.shape
     weights = np.ones(n_rows) if sample.weights is None else sample.weights * sample.weight_scale
-    if not sample.is_complete:
+    if not sample.is_complete and np.isnan(points).any():
         points = _filled(points)
     if n_features > 2 * n_dimensions:
         return _projected(points, weights, n_dimensions)

@@ -79,6 +79,6 @@ class Context:
         return max(rows, FEWEST_SEARCH_ROWS)
 
     def _draw(self, data: Data, size: int, stream: int) -> LocalData:
-        first_ticket = (self.seed * 0x9E3779B97F4A7C15 + (stream << 50)) % (1 << 62)
-        sample = draw_sample(data, size, first_ticket, favor_far_rows=self.favor_far_rows)
+        # The same rows for every seed, so that m and k depend on the data and not on luck.
+        sample = draw_sample(data, size, stream << 50, favor_far_rows=self.favor_far_rows)
         return sample if sample is data else with_distinct_rows(sample, data, self.n_clusters)

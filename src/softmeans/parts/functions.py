@@ -48,7 +48,9 @@ def _read_only(array: np.ndarray) -> np.ndarray:
 
 
 def _present_rows(data: Data) -> np.ndarray:
-    return _read_only(np.asarray(data.rows, data.dtype))
+    """A row with no value has no weight either, but its NaN would spoil a weighted sum."""
+    rows = np.asarray(data.rows, data.dtype)
+    return _read_only(rows if data.is_complete else np.nan_to_num(rows))
 
 
 class InitFunction(Function, Init):
@@ -57,8 +59,9 @@ class InitFunction(Function, Init):
     parameter: ClassVar[str] = "init"
 
     def start(self, context: Context, n_clusters: int) -> Start:
-        data = context.data if context.data.is_local else context.stage_sample
-        rows = data.rows if data.is_sparse else _present_rows(data)
+        data = context.data
+        data = data if data.is_local and data.is_complete else context.sample
+        rows = data.rows if data.is_sparse else _read_only(np.asarray(data.rows, data.dtype))
         result = np.asarray(self.function(rows, n_clusters, context.rng))
         if result.shape == (data.n_rows, n_clusters) != (n_clusters, data.n_features):
             on_these_rows = Context(data, context.distance, n_clusters, context.seed)

@@ -16,6 +16,8 @@ from softmeans.parts.context import Context
 USUAL_LIMIT = 64
 FEWEST_ROWS_PER_CLUSTER = 5
 LOOK_AHEAD = 3
+FEW = 10
+CLEAR_ELBOW = 2
 CRITERIA = {
     "calinski_harabasz": "the Calinski–Harabasz index",
     "separation": "separation",
@@ -26,10 +28,11 @@ CRITERIA = {
 def choose_n_clusters(
     cycle: Cycle, data: Data, seed: int, progress: Progress, limit: int | None = None
 ) -> Selection:
-    """Without a `limit`, look up to 64, and up to 128 if one of the best two comes near that."""
+    """Without a `limit`, look up to 64, and up to 128 if a leader comes near that."""
     if limit is None:
         selection = choose_n_clusters(cycle, data, seed, progress, USUAL_LIMIT)
-        if max(selection.choice, selection.runner_up or 0) < USUAL_LIMIT * 7 // 8:
+        leaders = selection.choice, selection.columns["calinski_harabasz"].argmax()
+        if max(leaders) < USUAL_LIMIT * 7 // 8:
             return selection
         limit = 2 * USUAL_LIMIT
     n_rows = census(data).n_rows
@@ -50,8 +53,10 @@ def choose_n_clusters(
     columns["score"] = np.sum([1 / rank for rank in ranks.values()], axis=0)
     columns["objective"] = data.frame.in_data_units(columns["objective"], 2) / data.weight_scale
 
-    best, *others = np.argsort(-columns["score"].round(12), kind="stable")
     has_clusters = shows_clusters(view, context.rng)
+    if not has_clusters:  # In noise, the criteria drift upward with k. Only an elbow means more.
+        columns["score"][(candidates > FEW) & (columns["elbow"] < CLEAR_ELBOW)] = 0
+    best, *others = np.argsort(-columns["score"].round(12), kind="stable")
     reason = _reason(candidates, [CRITERIA[name] for name in ranks if ranks[name][best] == 1])
     return Selection(
         int(candidates[best]),

@@ -46,7 +46,7 @@ class Scout:
         self._refine(20)
 
     def swap(self) -> None:
-        """Move the center that is needed least into the cluster that gains most by a split, while that helps."""
+        """Spend the center that is needed least on the best split, for as long as that helps."""
         self.history = []
         for _ in range(2 * self.k + 10 if self.k > 1 else 0):
             if not self._try_swaps():

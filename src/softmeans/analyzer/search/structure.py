@@ -9,8 +9,8 @@ MOST_ROWS = 1000
 N_BOXES = 10
 COUNTS = (2, 3, 5, 8, 12, 20)
 NO_CLUSTERS = (
-    "The data shows no clusters: uniform noise splits about as well, so any partition of it "
-    "is arbitrary."
+    "The data shows no clusters with gaps between them: uniform noise splits about as well, "
+    "so expect regions that blend into each other."
 )
 
 
@@ -28,7 +28,9 @@ def shows_clusters(view: View, rng: np.random.Generator) -> bool:
     return any(_beats_boxes(turned[:, -q:], sides[-q:], view, rng) for q in widths)
 
 
-def _beats_boxes(points: np.ndarray, sides: np.ndarray, view: View, rng: np.random.Generator) -> bool:
+def _beats_boxes(
+    points: np.ndarray, sides: np.ndarray, view: View, rng: np.random.Generator
+) -> bool:
     counts = [k for k in COUNTS if k <= max(len(points) // 3, 2)]
 
     def log_errors(cloud: np.ndarray) -> np.ndarray:

@@ -42,7 +42,9 @@ class _LanesModel(models.PrimitiveModel):
 @_intrinsic
 def width(_: Any, array: Any) -> Any:
     """How many of the array's values one `load` takes."""
-    return types.intp(array), lambda context, *_: context.get_constant(types.intp, Lanes.of(array).count)
+    return types.intp(array), lambda context, *_: context.get_constant(
+        types.intp, Lanes.of(array).count
+    )
 
 
 @_intrinsic
@@ -59,7 +61,10 @@ def load(_: Any, array: Any, line: Any, start: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
         pointer, room = _locate(context, builder, array, vector, *arguments)
         result = cgutils.alloca_once(builder, vector)
-        with builder.if_else(builder.icmp_signed(">=", room, room.type(vector.count))) as (all_, few):
+        with builder.if_else(builder.icmp_signed(">=", room, room.type(vector.count))) as (
+            all_,
+            few,
+        ):
             with all_:
                 builder.store(builder.load(pointer, align=1, typ=vector), result)
             with few:
@@ -78,7 +83,10 @@ def store(_: Any, array: Any, line: Any, start: Any, values: Any) -> Any:
         *place, value = arguments
         vector = value.type
         pointer, room = _locate(context, builder, array, vector, *place)
-        with builder.if_else(builder.icmp_signed(">=", room, room.type(vector.count))) as (all_, few):
+        with builder.if_else(builder.icmp_signed(">=", room, room.type(vector.count))) as (
+            all_,
+            few,
+        ):
             with all_:
                 builder.store(value, pointer, align=1)
             with few:
@@ -105,7 +113,9 @@ def transpose_square(
             pointer, room = _locate(context, builder, rows, vector, source, builder.add(i, step), f)
             lines.append(builder.load(pointer, align=1, typ=vector))
         half = SQUARE // 2
-        zips = [_indices(first + n // 2 + n % 2 * SQUARE for n in range(SQUARE)) for first in (0, half)]
+        zips = [
+            _indices(first + n // 2 + n % 2 * SQUARE for n in range(SQUARE)) for first in (0, half)
+        ]
         for _ in range(3):  # Three perfect shuffles transpose eight lines.
             pairs = zip(lines[:half], lines[half:], strict=True)
             lines = [builder.shuffle_vector(a, b, order) for a, b in pairs for order in zips]
@@ -115,7 +125,9 @@ def transpose_square(
                 at = builder.add(f, step)
                 origin = _spread(builder, builder.load(builder.gep(origins, [at])), SQUARE)
                 value = builder.fmul(builder.fsub(line, origin), _spread(builder, scale, SQUARE))
-                builder.store(value, _locate(context, builder, columns, vector, target, at, i)[0], 1)
+                builder.store(
+                    value, _locate(context, builder, columns, vector, target, at, i)[0], 1
+                )
 
     return types.none(rows, types.intp, types.intp, shift, rows.dtype, columns), generate
 

@@ -108,7 +108,8 @@ class _CovarianceDistance(Distance):
 def _usual_spreads(data: Data) -> np.ndarray:
     """For each column a width that outliers don't inflate. It is 0 only for a constant one."""
     low, high = bounds(data)
-    lower, upper = np.quantile(probe(data).rows.astype(np.float64), [0.1, 0.9], axis=0)
+    rows = np.vstack([probe(data).rows, low])  # One row is sure to have values.
+    lower, upper = np.quantile(rows[~np.isnan(rows[:, 0])], [0.1, 0.9], axis=0)
     widths = np.where((upper > lower) & (high > low), upper - lower, high - low)
     return widths * data.frame.scale / 2
 

@@ -14,7 +14,7 @@ def median_dissimilarity(distance: Distance, rows: LocalData, state: State) -> f
     def measure(tile: Tile) -> np.ndarray:
         distance.measure(tile, state)
         tile.find_nearest()
-        return tile.nearest
+        return tile.nearest if tile.empty is None else np.where(tile.empty, 0, tile.nearest)
 
     values = rows.collect(measure, state.n_clusters, (), np.float64)
     order = values.argsort()
