@@ -33,7 +33,7 @@ class Effort(NamedTuple):
 
 FULL = Effort(3e-4, 100)
 RACE = Effort(2e-2, 12)
-CALIBRATION = Effort(0, 6)
+CALIBRATION = Effort(1e-5, 20)
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,7 +59,7 @@ class NoiseCluster(NearestWins):
 
     @property
     def n_calibrations(self) -> int:
-        return 3 if self.delta is None else 0
+        return 4 if self.delta is None else 0
 
     def prepare(self, state: State, context: Context) -> State:
         if self.delta is None:
