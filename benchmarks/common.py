@@ -13,11 +13,11 @@ DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 POINT_SETS = sorted(path.name.split(".")[0] for path in DATA.glob("points/*.csv.gz"))
 
 
-def best_time(work, budget=1.0):
-    """The least of the runs that fit in `budget` seconds, after one that compiles and warms up."""
+def best_time(work, budget=1.0, fewest=1):
+    """The least of the runs that fit in `budget` seconds. The first may compile and warm up."""
     with warnings.catch_warnings(action="ignore"):
         times = [once(work)]
-        while sum(times) < budget or (len(times) < 3 and min(times) < 2 * budget):
+        while sum(times) < budget or len(times) < (3 if min(times) < 2 * budget else fewest):
             times.append(once(work))
     return min(times)
 
@@ -36,7 +36,7 @@ def sweep_time(fit, few=2, many=12, budget=1.0):
     with warnings.catch_warnings(action="ignore"):
         done = fit(many)
     many = done if isinstance(done, int) else many
-    long, short = (best_time(lambda n=count: fit(n), budget) for count in (many, few))
+    long, short = (best_time(lambda n=count: fit(n), budget, 2) for count in (many, few))
     return (long - short) / (many - few)
 
 

@@ -22,7 +22,9 @@ def cases():
 
 
 def mean_time(model, X):
-    times = [best_time(lambda s=s: model.set_params(random_state=s).fit(X), 0.7) for s in SEEDS]
+    times = [
+        best_time(lambda s=s: model.set_params(random_state=s).fit(X), 0.7, fewest=3) for s in SEEDS
+    ]
     return sum(times) / len(times)
 
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
-from common import best_time, in_new_process, once, print_table, sweep_time
+from common import best_time, blobs, in_new_process, once, print_table, sweep_time
 from peers import PEERS
 from sklearn.cluster import KMeans
 
@@ -46,7 +46,7 @@ def k_means(X, k):
 
 def fastest_peer(X, k, m):
     return min(
-        (sweep_time(lambda n, fit=fit: fit(X, k, m, n)[1], 1, 4, budget=0.3), name)
+        (sweep_time(lambda n, fit=fit: fit(X, k, m, n, exact=True)[1], 1, 4, budget=0.3), name)
         for name, fit in PEERS.items()
     )
 
@@ -72,7 +72,7 @@ def limit(X, k):
 
 def sweeps():
     for (n, d, k), targets in SHAPES.items():
-        X = np.random.default_rng(0).random((n, d))
+        X = blobs(n, d, 3 * k, spread=1.0)
         hard, (least, bound) = k_means(X, k), limit(X, k)
         for m, target in zip((2, 1.3), targets, strict=True):
             double, single = ours(X, k, m), ours(X.astype(np.float32), k, m)

@@ -1,0 +1,172 @@
+"""Every interface on forty inputs, beside the fastest fuzzy peer that has it.
+
+Peers get plain arrays without gaps. On large inputs their fits are cut off after a few sweeps,
+so the speed-up there is a lower bound.
+"""
+
+import os
+from contextlib import contextmanager
+from functools import partial
+from typing import NamedTuple
+
+import fcmeans
+import numpy as np
+import pandas as pd
+import skfuzzy
+from common import best_time, blobs, print_table
+from peers import PEERS, Tribble
+from threadpoolctl import threadpool_limits
+
+import softmeans as sm
+from softmeans.compat import skfuzzy as drop_in
+
+# n, d, k. Each is run in one form, precision, m and number of threads, by turns.
+SHAPES = [
+    *[(100, d, k) for d, k in ((1, 2), (5, 4), (300, 3), (2000, 5))],
+    *[(1000, d, k) for d, k in ((2, 3), (12, 7), (70, 20), (3, 100), (900, 2))],
+    *[(4000, d, k) for d, k in ((6, 2), (40, 11))],
+    *[
+        (10_000, d, k)
+        for d, k in ((1, 2), (2, 5), (9, 3), (20, 40), (100, 2), (2, 500), (2000, 10))
+    ],
+    *[(30_000, d, k) for d, k in ((4, 2), (50, 6), (500, 30), (24, 200), (7, 17))],
+    *[
+        (100_000, d, k)
+        for d, k in ((1, 9), (3, 64), (10, 2), (33, 12), (200, 4), (1000, 3), (5, 500))
+    ],
+    *[(400_000, d, k) for d, k in ((2, 25), (14, 5), (64, 16), (6, 100))],
+    *[(2_000_000, d, k) for d, k in ((1, 3), (4, 10), (25, 4))],
+    *[(10_000_000, d, k) for d, k in ((1, 2), (3, 6), (10, 3))],
+]
+FORMS = ("C order", "Fortran order", "C order", "data frame", "gaps")
+PRESETS = {
+    sm.GustafsonKessel: fcmeans.GK,
+    sm.GathGeva: fcmeans.GG,
+    sm.PossibilisticCMeans: fcmeans.PCM,
+    sm.PossibilisticFuzzyCMeans: fcmeans.FPCM,
+    sm.FuzzyCMedoids: fcmeans.FCMedoids,
+}
+BUDGET = 0.15
+
+
+class Cell(NamedTuple):
+    feature: str
+    case: str
+    n_rows: int
+    ours: float
+    peer: float
+
+    @property
+    def margin(self):
+        """Above 1 where the target is met: twice the speed, or for small inputs 2 ms more."""
+        return (
+            self.peer / (2 * self.ours) if self.n_rows >= 10_000 else (self.peer + 2e-3) / self.ours
+        )
+
+    def row(self):
+        return (
+            self.feature,
+            self.case,
+            self.ours * 1e3,
+            self.peer * 1e3,
+            self.peer / self.ours,
+            self.margin,
+        )
+
+
+@contextmanager
+def threads(count):
+    os.environ["OMP_NUM_THREADS"] = str(count)
+    with threadpool_limits(count):
+        yield
+    del os.environ["OMP_NUM_THREADS"]
+
+
+def in_form(X, form):
+    if form == "gaps":
+        return np.where(np.random.default_rng(0).random(X.shape, np.float32) < 0.05, np.nan, X)
+    return {"Fortran order": np.asfortranarray, "data frame": pd.DataFrame}.get(form, np.asarray)(X)
+
+
+def features(X, given, k, m, is_complete):
+    """For each feature, our call and the peers'."""
+    (n, d), cells = X.shape, len(X) * k
+    work = n * (k + 2) * (d + 20)
+    sweeps = None if work < 3e7 else 30 if work < 3e8 else 10
+    model = sm.FuzzyCMeans(k, m=m, random_state=0)
+    yield "fit", partial(model.fit, given), [partial(f, X, k, m, sweeps) for f in PEERS.values()]
+
+    centers = model.cluster_centers_
+    soft, hard = fcmeans.FCM(n_clusters=k, m=m, trained=True), Tribble(k, m=m)
+    soft._centers = hard.cluster_centers_ = centers
+    yield "predict_proba", partial(model.predict_proba, given), [partial(soft.soft_predict, X)]
+    by_tribble = [partial(hard.predict, X)] if work < 3e9 and k * d < 5000 else []
+    yield "predict", partial(model.predict, given), [partial(soft.predict, X), *by_tribble]
+    yield "transform", partial(model.transform, given), [partial(soft._distances, X)]
+    if cells > 2e7:
+        return
+    U = model.predict_proba(given)
+    yield (
+        "xie_beni",
+        partial(sm.metrics.xie_beni, given, U, centers, m),
+        [partial(fcmeans.xie_beni, X, U, centers, m)],
+    )
+    ours, theirs = (
+        partial(f.cmeans, X.T, k, m, 0.005, sweeps or 1000, seed=0) for f in (drop_in, skfuzzy)
+    )
+    if work < 1e9:
+        yield "cmeans", ours, [theirs]
+    if n <= 10_000:
+        yield (
+            "fuzzy_silhouette",
+            partial(sm.metrics.fuzzy_silhouette, given, U),
+            [partial(fcmeans.fuzzy_silhouette, X, U, centers)],
+        )
+    if work < 1e7 and k <= 10:
+        ours = partial(sm.select_n_clusters, given, max_clusters=10, random_state=0)
+        yield (
+            "select_n_clusters",
+            ours,
+            [partial(fcmeans.select_n_clusters, X, m=m, random_state=0)],
+        )
+    for preset, peer in PRESETS.items():
+        if (
+            is_complete
+            and work < 3e7
+            and d <= 50
+            and (n <= 10_000 or preset is not sm.FuzzyCMedoids)
+        ):
+            ours = partial(preset(k, m=m, random_state=0).fit, given)
+            yield preset.__name__, ours, [partial(peer(n_clusters=k, m=m, random_state=0).fit, X)]
+
+
+def measure(turns):
+    for turn in turns:
+        (n, d, k), form = SHAPES[turn], FORMS[turn % 5]
+        dtype, n_threads = (np.float32 if turn % 3 == 1 else np.float64), 1 + (turn % 4 > 0)
+        m = (2, 1.5, 2, 3, 2, 1.25, 1.7)[turn % 7] if d < 12 else 1.2 if d < 100 else 1.1
+        X = blobs(n, d, k, seed=turn, spread=3 * k ** (1 / d) / d**0.25).astype(dtype)
+        case = f"{n:,} × {d}, k = {k}, m = {m}, {dtype.__name__}, {form}, {n_threads} thread(s)"
+        with threads(n_threads), np.errstate(all="ignore"):
+            for feature, ours, peers in features(X, in_form(X, form), k, m, form != "gaps"):
+                own = best_time(ours, BUDGET, fewest=2)
+                try:
+                    peer = min(best_time(call, BUDGET) for call in peers)
+                except (np.linalg.LinAlgError, ValueError):  # The peer cannot take this input.
+                    continue
+                yield Cell(feature, case, n, own, peer)
+
+
+def main():
+    cells = sorted(measure(range(len(SHAPES))), key=lambda cell: cell.margin)
+    summary = []
+    for feature in sorted({cell.feature for cell in cells}):
+        own = [cell for cell in cells if cell.feature == feature]
+        large = [cell.peer / cell.ours for cell in own if cell.n_rows >= 10_000]
+        met = f"{sum(cell.margin >= 1 for cell in own)} of {len(own)}"
+        summary.append((feature, met, min(large), float(np.median(large))))
+    print_table(
+        ["Feature", "Cells on target", "Least speed-up from 10,000 rows", "Median"], summary
+    )
+    header = ["The ten worst cells", "Input", "Ours, ms", "Peer, ms", "Speed-up", "Margin (≥ 1)"]
+    print_table(header, [cell.row() for cell in cells[:10]])
