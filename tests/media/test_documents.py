@@ -1,12 +1,14 @@
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import adjusted_rand_score
 
 from softmeans import cluster_text, load, predict_text
-from softmeans.extractors.words import split_words
+from softmeans.extractors.words import count_words
 from softmeans.io import documents
 
 # Two topics, then the words that both use.
@@ -37,7 +39,18 @@ def write(language, rng):
     ],
 )
 def test_words(text, words):
-    assert split_words(text) == words
+    found, counts = count_words(["", text])
+    assert dict(zip(found, counts.toarray()[1], strict=True)) == Counter(words)
+    assert counts.sum() == len(words)
+
+
+def test_counts_agree_with_scikit_learn(rng):
+    texts = [" ".join(f"w{n}" for n in rng.zipf(1.5, 4)) for _ in range(9000)]
+    counter = CountVectorizer()
+    expected = counter.fit_transform(texts)
+    words, counts = count_words(texts)
+    assert words == counter.get_feature_names_out().tolist()
+    assert (counts != expected).nnz == 0
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

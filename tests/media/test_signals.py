@@ -175,8 +175,9 @@ def test_outputs_of_sound_and_another_rate(command, refusal):
     rows = pd.read_csv("out/memberships.csv")
     np.testing.assert_allclose(rows[["start", "end"]], np.arange(100)[:, None] / 20 + [0, 0.05])
     clusters = pd.read_csv("out/segments.csv")["cluster"].tolist()
-    other = predict_signal(load("out/model.npz"), tones(22_050, (2, 0)), audio_rate=22_050)
-    assert other.segments["cluster"].tolist() == [clusters[2], clusters[0]]
+    for rate in (7350, 22_050):
+        other = predict_signal(load("out/model.npz"), tones(rate, (2, 0)), audio_rate=rate)
+        assert other.segments["cluster"].tolist() == [clusters[2], clusters[0]]
 
     soundfile.write("dull.wav", tones(6000), 6000)
     assert "too few" in refusal("predict out dull.wav")

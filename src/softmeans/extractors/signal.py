@@ -209,12 +209,14 @@ class SignalExtractor(Extractor):
         """Return the window that lasts as long as the fitted one, and so has the same bands."""
         if rate is None or self.rate_ is None or abs(rate / self.rate_ - 1) < 0.05:
             return self.window_
-        if rate < self.rate_:
+        window = round(self.window_ * rate / self.rate_)
+        # A little of the top band may be missing, as from 48 to 44.1 kHz.
+        if rate < 0.9 * self.rate_ or window // 2 < self.edges_[-2]:
             raise ValueError(
                 f"The signal has {rate:g} samples a second, too few for the bands of a model "
                 f"fitted at {self.rate_:g}. Resample it, or fit at the lower rate."
             )
-        return round(self.window_ * rate / self.rate_)
+        return window
 
     def _like_fitted(self, objects: Any) -> Signal:
         if isinstance(objects, pd.DataFrame):

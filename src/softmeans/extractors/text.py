@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.decomposition import PCA
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
+from softmeans.engine.threads import single_threaded_blas
 from softmeans.extractors.base import Extraction, Extractor
-from softmeans.extractors.words import is_telling, split_words
+from softmeans.extractors.words import count_words, is_telling
 
 MAX_WORDS = 50_000
 
@@ -68,7 +68,8 @@ class _Projecting(Extractor):
                 "The documents that are not empty are all alike. Give some that differ."
             )
         if min(rows.shape) > self.n_components + 1:
-            pca = PCA(self.n_components, svd_solver="arpack", random_state=0).fit(rows)
+            with single_threaded_blas():  # Threads make ARPACK's many small steps slower.
+                pca = PCA(self.n_components, svd_solver="arpack", random_state=0).fit(rows)
         else:
             pca = PCA(svd_solver="full").fit(rows.toarray() if sparse.issparse(rows) else rows)
         real = pca.explained_variance_ > 1e-8 * pca.explained_variance_[0]
@@ -134,8 +135,10 @@ class TextExtractor(_Projecting):
     def extract(self, objects: Any) -> Extraction:
         """Return the documents' features, with their `WordWeights`."""
         check_is_fitted(self)
-        counter = CountVectorizer(analyzer=split_words, vocabulary=self.words_, dtype=np.float32)
-        weights = _weigh(counter.transform(as_texts(objects, self.column)), self.idf_)
+        words, counts = count_words(as_texts(objects, self.column))
+        places = pd.Index(words).get_indexer(self.words_)
+        counts.resize((counts.shape[0], len(words) + 1))  # An absent word, at -1, gets zeros.
+        weights = _weigh(counts[:, places], self.idf_)
         features = self._project(weights, np.diff(weights.indptr) > 0)
         return Extraction(features, layout=WordWeights(self.words_, weights))
 
@@ -186,23 +189,18 @@ class EmbeddingExtractor(_Projecting):
 
 def learn_words(texts: list[str]) -> tuple[WordWeights, np.ndarray]:
     """Return the weights of the words that two or more texts have, and each word's IDF."""
-    if not any(map(split_words, texts)):
-        return WordWeights([], sparse.csr_array((len(texts), 0))), np.empty(0)
-    counter = CountVectorizer(analyzer=split_words, dtype=np.float32)
-    counts = counter.fit_transform(texts)
-    words = counter.get_feature_names_out()
+    words, counts = count_words(texts)
     spread = np.bincount(counts.indices, minlength=len(words))
     kept = np.array([at for at in np.flatnonzero(spread > 1) if is_telling(words[at])], dtype=int)
     kept = np.sort(kept[np.argsort(-spread[kept], kind="stable")[:MAX_WORDS]])
     share = (spread[kept] + 1) / (np.count_nonzero(np.diff(counts.indptr)) + 2)
     # The second factor silences words that nearly all texts have: a stop list for any language.
     idf = ((1 - np.log(share)) * (1 - share)).astype(np.float32)
-    return WordWeights(words[kept].tolist(), _weigh(counts[:, kept], idf)), idf
+    return WordWeights([words[at] for at in kept], _weigh(counts[:, kept], idf)), idf
 
 
-def _weigh(counts: Any, idf: np.ndarray) -> sparse.csr_array:
-    weights = sparse.csr_array(counts)
-    weights.sort_indices()  # The order of a sum must not depend on how the words were counted.
+def _weigh(counts: sparse.csr_array, idf: np.ndarray) -> sparse.csr_array:
+    weights = counts.sorted_indices()  # The order of a sum must not depend on other documents.
     weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
     return normalize(weights, copy=False) if weights.nnz else weights
 

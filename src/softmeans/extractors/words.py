@@ -3,10 +3,16 @@
 import re
 import unicodedata
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 # scikit-learn's list has a few words that do name a topic.
 STOP_WORDS = ENGLISH_STOP_WORDS - {"bill", "fire", "interest", "mill", "system"}
+
+_BATCH = 4096
 
 # Scripts that do not set their words apart, or join particles to them.
 _UNSPACED = re.compile(
@@ -38,14 +44,38 @@ class _Letters(dict[int, str]):
 _LETTERS = _Letters()
 
 
-def split_words(text: str) -> list[str]:
-    """Return a text's words in lower case; for unspaced scripts, each pair of characters."""
+def count_words(texts: list[str]) -> tuple[list[str], sparse.csr_array]:
+    """Return the words in alphabetical order, and how often each text (a row) has each.
+
+    Words are in lower case. In unspaced scripts, each pair of characters counts as one.
+    """
+    places: dict[str, int] = {}
+    parts = [_count(texts[at : at + _BATCH], places) for at in range(0, len(texts) or 1, _BATCH)]
+    for part in parts:
+        part.resize((part.shape[0], len(places)))
+    words = sorted(places.keys() - {""})
+    return words, sparse.vstack(parts, format="csr")[:, [places[word] for word in words]]
+
+
+def _count(texts: list[str], places: dict[str, int]) -> sparse.csr_array:
+    """Count into the columns that `places` gives, and add the new words to it."""
+    # Arrow splits and looks up without making a Python object of every word.
+    split = pc.ascii_split_whitespace(pa.array(map(_spaced, texts), pa.large_string()))
+    coded = pc.list_flatten(split).dictionary_encode()
+    found = [places.setdefault(word, len(places)) for word in coded.dictionary.to_pylist()]
+    columns = np.array(found, dtype=np.int32)[coded.indices.to_numpy()]
+    rows = np.arange(len(texts), dtype=np.int32).repeat(pc.list_value_length(split).to_numpy())
+    ones = np.ones(len(rows), dtype=np.float32)
+    return sparse.csr_array((ones, (rows, columns)), shape=(len(texts), len(places)))
+
+
+def _spaced(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).lower().translate(_LETTERS)
     if text.isascii():
-        return text.split()
+        return text
     pieces = _UNSPACED.split(text)
     pairs = [run[at : at + 2] for run in pieces[1::2] for at in range(max(len(run) - 1, 1))]
-    return " ".join(pieces[::2]).split() + pairs
+    return " ".join(pieces[::2] + pairs)
 
 
 def is_telling(word: str) -> bool:
