@@ -8,7 +8,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import adjusted_rand_score
 
 from softmeans import cluster_text, load, predict_text
-from softmeans.extractors.words import count_words
+from softmeans.extractors.words import are_telling, count_words
 from softmeans.io import documents
 
 # Two topics, then the words that both use.
@@ -63,6 +63,18 @@ def test_topics_and_their_words(rng, language):
     for cluster, typical in result.typical.groupby("cluster"):
         largest = np.sort(result.memberships[:, cluster])[::-1][:5]
         np.testing.assert_array_equal(result.memberships[typical["document"], cluster], largest)
+
+
+def test_stop_words_are_those_of_the_texts_language():
+    def telling(text):
+        words, counts = count_words([text])
+        return set(np.array(words)[are_telling(words, counts.sum(axis=0))])
+
+    german = (
+        "Wir waren mit dem Hund im Wald, aber er ist nicht bei uns und sie hat auch keine Leine"
+    )
+    assert telling(german) == {"hund", "wald", "leine"}
+    assert telling("The car of the war, a car to die for in 1914") == {"car", "war", "die"}
 
 
 def test_empty_documents_are_kept_and_marked(rng):

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from softmeans.engine.threads import single_threaded_blas
 from softmeans.extractors.base import Extraction, Extractor
-from softmeans.extractors.words import count_words, is_telling
+from softmeans.extractors.words import are_telling, count_words
 
 MAX_WORDS = 50_000
 
@@ -191,10 +191,10 @@ def learn_words(texts: list[str]) -> tuple[WordWeights, np.ndarray]:
     """Return the weights of the words that two or more texts have, and each word's IDF."""
     words, counts = count_words(texts)
     spread = np.bincount(counts.indices, minlength=len(words))
-    kept = np.array([at for at in np.flatnonzero(spread > 1) if is_telling(words[at])], dtype=int)
+    kept = np.flatnonzero(are_telling(words, counts.sum(axis=0)) & (spread > 1))
     kept = np.sort(kept[np.argsort(-spread[kept], kind="stable")[:MAX_WORDS]])
     share = (spread[kept] + 1) / (np.count_nonzero(np.diff(counts.indptr)) + 2)
-    # The second factor silences words that nearly all texts have: a stop list for any language.
+    # The second factor silences words that nearly all texts have: also those that no list has.
     idf = ((1 - np.log(share)) * (1 - share)).astype(np.float32)
     return WordWeights([words[at] for at in kept], _weigh(counts[:, kept], idf)), idf
 

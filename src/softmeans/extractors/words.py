@@ -2,15 +2,18 @@
 
 import re
 import unicodedata
+from functools import cache
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import stop_words
 from scipy import sparse
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 # scikit-learn's list has a few words that do name a topic.
-STOP_WORDS = ENGLISH_STOP_WORDS - {"bill", "fire", "interest", "mill", "system"}
+_ENGLISH = ENGLISH_STOP_WORDS - {"bill", "fire", "interest", "mill", "system"}
 
 _BATCH = 4096
 
@@ -78,8 +81,29 @@ def _spaced(text: str) -> str:
     return " ".join(pieces[::2] + pairs)
 
 
-def is_telling(word: str) -> bool:
-    """Return whether a word can tell of a topic: no number, lone letter or English stop word."""
-    if len(word) == 1:
-        return _UNSPACED.match(word) is not None
-    return not word.isdigit() and word not in STOP_WORDS
+def are_telling(words: list[str], uses: np.ndarray) -> np.ndarray:
+    """Return which words can tell of a topic: no number, lone letter or stop word.
+
+    Besides English, a language's stop words count if the texts have many of them, and use them
+    often. So "car" stays in English texts, though it is a stop word in French.
+    """
+    index = pd.Index(words)
+    stopped = index.isin(_ENGLISH)
+    places = [index.get_indexer(each) for each in _stop_lists()]
+    while True:
+        fresh = [at[~stopped[at]] for at in (each[each >= 0] for each in places)]
+        best = max(fresh, key=lambda at: uses[at].sum() * (len(at) >= 15))
+        if len(best) < 15 or uses[best].sum() < 0.08 * uses.sum():
+            return ~stopped & np.array([_is_word(word) for word in words], dtype=bool)
+        stopped[best] = True
+
+
+def _is_word(word: str) -> bool:
+    return not word.isdigit() and (len(word) > 1 or _UNSPACED.match(word) is not None)
+
+
+@cache
+def _stop_lists() -> list[list[str]]:
+    languages = sorted(set(stop_words.AVAILABLE_LANGUAGES) - {"english"})
+    lists = map(stop_words.get_stop_words, languages)
+    return [sorted({_spaced(word).strip() for word in each}) for each in lists]
