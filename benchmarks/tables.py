@@ -94,7 +94,12 @@ def million_rows(folder):
     write_csv(rows.head(10_000), path)
     table_cost(path, 5)  # Compiles.
     # The fewer the digits, the less pandas has to do, and the harder the target.
-    for spelling, frame in ("all digits", rows), ("three decimals", rows.round(3)):
+    spellings = {
+        "all digits": rows,
+        "small whole numbers": (10 * rows).astype(int),
+        "three decimals": rows.round(3),
+    }
+    for spelling, frame in spellings.items():
         write_csv(frame, path)
         peer = float(output_of(sys.executable, "-c", PANDAS_ROUND_TRIP, path, folder / "copy.csv"))
         ours = table_cost(path, 5)
@@ -106,7 +111,7 @@ def million_rows(folder):
 
 
 def streaming(folder):
-    rows = blobs(20_000_000, 3, k=8).astype(np.float32)
+    rows = blobs(10_000_000, 3, k=8).astype(np.float32)
     np.save(folder / "rows.npy", rows.head(10_000))
     table_cost(folder / "rows.npy", 8)  # Compiles.
     (folder / "parts").mkdir()  # A folder is streamed at any size.
@@ -115,10 +120,10 @@ def streaming(folder):
         ("Parquet", "parts", lambda frame: frame.to_parquet(folder / "parts" / "0.parquet")),
     ]:
         costs = []
-        for n_rows in 2_000_000, 20_000_000:
+        for n_rows in 1_000_000, 10_000_000:
             write(rows.head(n_rows))
             costs.append(table_cost(folder / name, 8))
-        yield from growth(f"{kind} of 20,000,000 × 3", *costs)
+        yield from growth(f"{kind} of 10,000,000 × 3", *costs)
 
 
 def growth(name, small, large):

@@ -39,7 +39,12 @@ def test_in_a_browser_text_stays_text_and_nothing_else_loads(birds, tmp_path):
     assert len(widths) == 4
     assert all(widths)
     assert page_width == 400
-    for expected in SCRIPT, "<img src=gull.png> (100%)", "runner-up", "Every cluster here is stable":
+    for expected in (
+        SCRIPT,
+        "<img src=gull.png> (100%)",
+        "runner-up",
+        "Every cluster here is stable",
+    ):
         assert expected in text
 
 

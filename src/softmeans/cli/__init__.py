@@ -3,7 +3,10 @@
 A command's module imports heavy libraries inside its function, so that `--help` answers at once.
 """
 
+import atexit
+import gc
 import pkgutil
+from functools import partial
 
 import click
 
@@ -30,5 +33,11 @@ class _Commands(OneLineErrors):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="softmeans")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Fuzzy clustering of tables, images, signals and documents."""
+    # The libraries bring many objects that never become garbage. Searching them for cycles,
+    # as they load and again at the exit, would take a third of a short run.
+    ctx.call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

@@ -136,7 +136,7 @@ def as_arrow(column: pd.Series) -> pa.Array:
     return cells
 
 
-def plain_floats(text: pa.Array) -> pa.Array | None:
+def _plain_floats(text: pa.Array) -> pa.Array | None:
     """Return the values if every cell is a plain number like -1.5e3, or null."""
     with suppress(pa.ArrowInvalid):
         text[:100].cast(pa.float64())  # A cast is slow to fail, so try a few cells first.
@@ -161,11 +161,14 @@ def _exact(values: np.ndarray, marks: frozenset[str] = frozenset()) -> Reading:
 
 
 def _read_text(text: pa.Array) -> Reading:
-    values = plain_floats(text)
+    values = _plain_floats(text)
+    if values is None:  # The usual spellings of "missing" cost less than all of them.
+        text = pc.if_else(pc.is_in(text, pa.array(["", "NA"], text.type)), None, text)
+        values = _plain_floats(text)
     if values is None:
         text = pc.utf8_trim_whitespace(text)
         text = pc.if_else(pc.is_in(pc.utf8_lower(text), pa.array(MISSING)), None, text)
-        values = plain_floats(text)
+        values = _plain_floats(text)
     if values is not None:
         # Nearly all columns end here: their first cells prove the point, or they have none.
         first = text[:100].drop_null().to_pylist()

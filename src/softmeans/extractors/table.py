@@ -78,7 +78,7 @@ class TableExtractor(Extractor):
         tables = map(as_cells, blocks)
         first = next(tables)
         used, left_out = choose_columns(first.values, self.columns, self.exclude, keep_flat=True)
-        moments = (_moments(_numbers(table, used)) for table in itertools.chain([first], tables))
+        moments = (_column_moments(table, used) for table in itertools.chain([first], tables))
         count, mean, std = functools.reduce(_pooled, moments)
         named = self.columns is not None and len(list(self.columns)) > 0
         for name, n_values, spread in zip(used, count, std, strict=True):
@@ -187,6 +187,13 @@ def _numbers(table: Cells, names: list[str]) -> np.ndarray:
         if np.isnan(column).all() and (word := table.first_word(name)) and len(column) > 1:
             raise ValueError(f"Column {name!r} holds no numbers, but text such as {word!r}.")
     return numbers
+
+
+def _column_moments(table: Cells, names: list[str]) -> np.ndarray:
+    # A few columns at a time, since the work takes two copies of them.
+    step = max(1, 2**20 // max(len(table.cells), 1))
+    starts = range(0, max(len(names), 1), step)
+    return np.hstack([_moments(_numbers(table, names[start : start + step])) for start in starts])
 
 
 def _moments(numbers: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from softmeans.engine.threads import run_in_order
-from softmeans.extractors.numbers import NUMBER, as_arrow, as_text, plain_floats
+from softmeans.extractors.numbers import NUMBER, as_arrow, as_text
 
 _BLOCK_CELLS = 1 << 19
 _DECIMALS = 9  # Of memberships, which would otherwise make up most of a file.
@@ -31,7 +31,7 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     def lines(block: int) -> pa.Buffer:
         rows = frame.iloc[block * step : (block + 1) * step]
         fields = [_fields(column) for _, column in rows.items()]
-        return _content(_joined(_joined(*fields, by=","), "", by="\n"))
+        return _content(_joined(*fields[:-1], _joined(fields[-1], "\n"), by=","))
 
     with open(path, "wb") as file:
         file.write(f"{','.join(header.to_pylist())}\n".encode())
@@ -60,15 +60,26 @@ def _fields(column: pd.Series) -> pa.Array:
 def _escaped(text: pa.Array) -> pa.Array:
     # Most columns have none of the characters in question, which their bytes show at once.
     content = _content(text).to_pybytes()
-    if any(byte in content for byte in b"-+=@\t\r") and plain_floats(text) is None:
-        formulas = pc.match_substring_regex(text, _FORMULA)
-        harmless = pc.match_substring_regex(pc.utf8_trim_whitespace(text), _HARMLESS)
-        text = pc.if_else(pc.and_not(formulas, harmless), _joined("'", text), text)
+    if any(byte in content for byte in b"-+=@\t\r"):
+        text = _without_formulas(text)
     # Semicolons and tabs too: in some languages a spreadsheet would start a new cell there.
     if any(byte in content for byte in b',;\t"\r\n'):
         quoted = _joined('"', pc.replace_substring(text, '"', '""'), '"')
         text = pc.if_else(pc.match_substring_regex(text, '[,;\t"\r\n]'), quoted, text)
     return text
+
+
+def _without_formulas(text: pa.Array) -> pa.Array:
+    # Patterns are slow, so set the bare numbers aside first.
+    stems = pc.ascii_rtrim(text, "0123456789.,")
+    doubtful = pc.invert(pc.is_in(stems, pa.array(["", "-", None], _TEXT)))
+    cells = text.filter(doubtful)
+    formulas = pc.match_substring_regex(cells, _FORMULA)
+    if not formulas.true_count:
+        return text
+    harmless = pc.match_substring_regex(pc.utf8_trim_whitespace(cells), _HARMLESS)
+    marked = pc.if_else(pc.and_not(formulas, harmless), _joined("'", cells), cells)
+    return pc.replace_with_mask(text, doubtful, marked)
 
 
 def _joined(*parts: pa.Array | str, by: str = "") -> pa.Array:

@@ -48,7 +48,9 @@ class LabelRows:
         frame = membership_frame(partition.memberships, partition.labels, self.gap)
         features = partition.extraction.features
         if isinstance(features, np.ndarray | pd.DataFrame):
-            frame["ambiguous"] |= np.isnan(np.asarray(features)).mean(axis=1) > 0.5
+            missing = np.isnan(np.asarray(features))
+            if missing.any():
+                frame["ambiguous"] |= missing.mean(axis=1) > 0.5
         index = partition.extraction.layout
         if isinstance(partition.objects, pd.DataFrame | pd.Series):
             index = partition.objects.index
