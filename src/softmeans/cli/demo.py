@@ -52,7 +52,7 @@ def demo(out: Path | None, force: bool) -> None:
     results = {
         "Iris": softmeans.cluster_table(iris, 3),
         "The photograph": image,
-        "A machine's sensors": softmeans.cluster_signal(samples.machine_log(), 3),
+        "A made-up machine": softmeans.cluster_signal(samples.machine_log(), 3),
         "SciPy's manual": softmeans.cluster_text(samples.manual_pages(), 4),
     }
     with output_folder(folder, force=force) as staged:
@@ -70,7 +70,7 @@ def _timed(work: Callable[[], Any]) -> tuple[Any, str]:
     work()
     start = time.perf_counter()
     result = work()
-    return result, f"{1000 * (time.perf_counter() - start):,.0f} ms"
+    return result, f"{1000 * (time.perf_counter() - start):,.0f} ms (second run)"
 
 
 def _draw(result: "ImageResult", path: Path) -> None:
@@ -80,7 +80,7 @@ def _draw(result: "ImageResult", path: Path) -> None:
     figure = Figure(figsize=(12, 4.6), layout="constrained")
     rows = figure.add_gridspec(2, height_ratios=(1.85, 1))
     panels = {
-        "Photograph": views.original(),
+        "Photograph (flickr.com/photos/vultilion, CC BY 2.0)": views.original(),
         f"In the colors of its {k} centers": views.painted(result.colors),
         "Clusters": views.painted(),
     } | {f"Membership in cluster {cluster}": views.membership(cluster) for cluster in range(k)}
