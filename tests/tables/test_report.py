@@ -15,6 +15,7 @@ from sklearn.datasets import make_blobs
 import softmeans
 from softmeans import cluster_table
 from softmeans.report.numbers import format_column
+from softmeans.report.page import _drawing
 from softmeans.report.palette import UNSURE, cluster_colors
 
 SCRIPT = "<script>document.title='ran'</script>"
@@ -73,6 +74,12 @@ def test_any_shape_of_table_gets_a_small_well_formed_page(shape, k, scale):
     assert len(drawings) >= 2
     for drawing in drawings:
         assert ElementTree.fromstring(base64.b64decode(drawing)).tag.endswith("svg")
+
+
+def test_a_profile_of_more_columns_than_pixels_is_drawn_small():
+    centers = np.random.default_rng(0).normal(size=(3, 20_000))
+    drawing = _drawing(lambda figure: softmeans.plot_centers(centers, ax=figure.subplots()), 9, 2)
+    assert len(drawing) < 200_000
 
 
 def test_a_given_k_gets_a_second_opinion(birds):

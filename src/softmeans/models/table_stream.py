@@ -144,7 +144,7 @@ def _on_disk(extractor: TableExtractor, blocks: BlockTable, dtype: type, scratch
     try:
         with open(scratch.fileno(), "wb", closefd=False) as file:
             for block in _tracked(blocks, "Scaling the rows"):
-                file.write(extractor.scaled(block_cells(block)).astype(dtype, order="C"))
+                file.write(np.ascontiguousarray(extractor.scaled(block_cells(block)), dtype).data)
     except OSError as error:
         raise OSError(
             f"Cannot keep the scaled table in {tempfile.gettempdir()}: {error.strerror}. "

@@ -100,8 +100,10 @@ def plot_centers(
     ax, names = _axes(ax), _names(centers, names)
     values = np.asarray(centers, dtype=float)
     reach = max(np.abs(values).max(), np.finfo(float).tiny) * 1.15
+    # Sharp cells, unless there are more of them than pixels.
+    blending = "none" if max(values.shape) <= 1000 else "antialiased"
     cells = ax.imshow(
-        values, "RdBu_r", vmin=-reach, vmax=reach, aspect="auto", interpolation="none"
+        values, "RdBu_r", vmin=-reach, vmax=reach, aspect="auto", interpolation=blending
     )
     if max(values.shape) > 20:  # Too many cells to write their values in.
         ax.figure.colorbar(cells, ax=ax, fraction=0.03, pad=0.01)
