@@ -11,6 +11,7 @@ from scipy.sparse import issparse
 
 from softmeans.engine.dense_tile import dense_tile_class
 from softmeans.engine.frame import Frame
+from softmeans.engine.kernels import loading
 from softmeans.engine.sparse_tile import SparseRows, SparseTile
 from softmeans.engine.state import Sums
 from softmeans.engine.threads import run_in_order
@@ -148,7 +149,11 @@ class LocalData(Data):
 
         def store(tile: Tile, _: Sums) -> None:
             start = tile.offset - self.offset
-            out[start : start + tile.n] = produce(tile)
+            values, place = produce(tile), out[start : start + tile.n]
+            if values.ndim == 2 and values.T.flags.c_contiguous and values.dtype == dtype:
+                loading.store_rows(values.T, place)
+            else:
+                place[:] = values
 
         self.fold(store, n_clusters)
         return out
@@ -185,7 +190,16 @@ class LocalData(Data):
 
     def _new_tile(self, capacity: int, n_clusters: int) -> Tile:
         kind = SparseTile if self.is_sparse else dense_tile_class(self.n_features, n_clusters)
-        return kind(capacity, self.n_features, n_clusters, self.dtype, self.frame)
+        wholes = self._memo.setdefault(("wholes", n_clusters), {})
+        shape, dtype = (n_clusters, self.n_rows), self.dtype
+
+        def whole(name: str) -> np.ndarray:
+            # If two threads ask at once, one array is dropped before its memory is touched.
+            return (
+                wholes[name] if name in wholes else wholes.setdefault(name, np.empty(shape, dtype))
+            )
+
+        return kind(capacity, self.n_features, n_clusters, dtype, self.frame, whole)
 
     def _load(self, tile: Tile, start: int, stop: int) -> None:
         raw = SparseRows(self.rows, start, stop) if self.is_sparse else self.rows[start:stop]

@@ -89,6 +89,10 @@ def run_in_order(
     The calling thread works too, so Ctrl-C takes effect within one job.
     """
     n_helpers = min(n_jobs, n_threads or default_thread_count(), MOST_THREADS) - 1
+    if n_helpers <= 0:
+        for index in range(n_jobs):
+            consume(job(index))
+        return
     unclaimed = iter(range(n_jobs))
     finished: dict[int, Result] = {}
     lock = threading.Lock()

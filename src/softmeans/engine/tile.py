@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,8 @@ class Tile(ABC):
         Dissimilarities, memberships, and center weights with `w` multiplied in.
     cost : array of shape (n,)
         Each row's term of the objective, without `w`.
+    whole : function
+        Gives, by name, a scratch array of k × all rows, which the data's tiles share.
     wants_u : bool
         Whether anything will read `u`. If not, a rule that writes `weights` may leave it.
     raised : bool
@@ -43,8 +46,15 @@ class Tile(ABC):
     """
 
     def __init__(
-        self, capacity: int, n_features: int, n_clusters: int, dtype: np.dtype, frame: Frame
+        self,
+        capacity: int,
+        n_features: int,
+        n_clusters: int,
+        dtype: np.dtype,
+        frame: Frame,
+        whole: Callable[[str], np.ndarray],
     ) -> None:
+        self.whole = whole
         self.capacity = capacity
         self.n_features = n_features
         self.n_clusters = n_clusters

@@ -87,7 +87,7 @@ class CenterFunction(Function, KeepsWeights):
     traits: ClassVar[Traits] = Traits(streaming=False, skipping_u=True)
 
     def centers(self, state: State, sums: Sums, data: Data, distance: Distance) -> State:
-        weights = self.all_weights(sums) / data.weight_scale
+        weights = self.all_weights(sums).T / data.weight_scale
         has_weight = weights.any(axis=0)
         rows = data.remember("present rows", lambda: _present_rows(data))
         found = self.function(rows, weights[:, has_weight])

@@ -75,19 +75,15 @@ def partial_distances(
     columns: np.ndarray, present: np.ndarray, centers: np.ndarray, squared: bool, out: np.ndarray
 ) -> None:
     """Sum squared or absolute gaps over the present cells. An empty `present` means all."""
-    n_rows = columns.shape[1]
-    one = out.dtype.type(1)
-    masked = present.size > 0
-    for first in range(0, n_rows, CHUNK):
-        start, stop = uint64(first), uint64(min(first + CHUNK, n_rows))
+    for i in range(0, columns.shape[1], width(out)):
         for j in range(len(out)):
-            for i in range(start, stop):
-                out[j, i] = 0
+            total = zeros(out)
             for f in range(len(columns)):
-                center = centers[j, f]
-                for i in range(start, stop):
-                    gap = (columns[f, i] - center) * (present[f, i] if masked else one)
-                    out[j, i] += gap * gap if squared else abs(gap)
+                gap = load(columns, f, i) - centers[j, f]
+                if present.size:
+                    gap = gap * load(present, f, i)
+                total = total + gap * gap if squared else total + abs(gap)
+            store(out, j, i, total)
 
 
 @kernel

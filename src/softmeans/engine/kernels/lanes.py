@@ -69,7 +69,9 @@ def load(_: Any, array: Any, line: Any, start: Any) -> Any:
                 builder.store(builder.load(pointer, align=1, typ=vector), result)
             with few:
                 masked = pointer, INDEX(1), _first(builder, room, vector.count), vector(None)
-                builder.store(_call(builder, "masked.load", vector, vector, masked), result)
+                builder.store(
+                    _call(builder, "llvm.masked.load.{}.p0", vector, vector, masked), result
+                )
         return builder.load(result)
 
     return Lanes.of(array)(array, types.intp, types.intp), generate
@@ -91,7 +93,7 @@ def store(_: Any, array: Any, line: Any, start: Any, values: Any) -> Any:
                 builder.store(value, pointer, align=1)
             with few:
                 masked = value, pointer, INDEX(1), _first(builder, room, vector.count)
-                _call(builder, "masked.store", vector, ir.VoidType(), masked)
+                _call(builder, "llvm.masked.store.{}.p0", vector, ir.VoidType(), masked)
 
     return types.none(array, types.intp, types.intp, Lanes.of(array)), generate
 
@@ -153,6 +155,17 @@ _define([operator.sub], "fsub")
 _define([operator.mul], "fmul")
 
 
+@_intrinsic
+def _magnitudes(_: Any, lanes: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _call(builder, "llvm.fabs.{}", arguments[0].type, arguments[0].type, arguments)
+
+    return lanes(lanes), generate
+
+
+overload(abs)(lambda x: (lambda x: _magnitudes(x)) if isinstance(x, Lanes) else None)
+
+
 def _locate(
     context: Any, builder: Any, kind: Any, vector: Any, array: Any, line: Any, start: Any
 ) -> tuple[Any, Any]:
@@ -180,6 +193,6 @@ def _indices(values: Any) -> Any:
 
 
 def _call(builder: Any, name: str, vector: Any, result: Any, arguments: Any) -> Any:
-    name = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}.p0"
+    name = name.format(f"v{vector.count}{vector.element.intrinsic_name}")
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)

@@ -1,4 +1,4 @@
-"""Copy rows into a tile, in the fit's frame."""
+"""Copy rows into a tile, in the fit's frame, and results out of it."""
 
 import numpy as np
 from numba import uint64
@@ -19,6 +19,14 @@ def load_columns(raw: np.ndarray, shift: np.ndarray, scale: float, columns: np.n
     for i in range(in_squares, n_rows):
         for feature in range(n_features):
             columns[feature, i] = (raw[i, feature] - shift[feature]) * factor
+
+
+@kernel
+def store_rows(lines: np.ndarray, rows: np.ndarray) -> None:
+    """rows = lines.T, which NumPy does slowly for few lines."""
+    for i in range(rows.shape[0]):
+        for j in range(rows.shape[1]):
+            rows[i, j] = lines[j, i]
 
 
 @kernel

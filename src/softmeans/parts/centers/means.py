@@ -28,9 +28,11 @@ class KeepsWeights(CenterRule):
     """A rule that is not a sum, and so needs all rows and their weights at once."""
 
     def gather(self, tile: Tile, state: State, sums: Sums) -> None:
-        sums.add("weights", [tile.weights.T.copy()])
+        whole = tile.whole("weights")
+        whole[:, tile.offset : tile.offset + tile.n] = tile.weights
+        sums.add("weights", [whole])
 
     @staticmethod
     def all_weights(sums: Sums) -> np.ndarray:
-        """n×k."""
-        return np.concatenate(sums["weights"])
+        """k×n. The next sweep writes over it."""
+        return sums["weights"][0]

@@ -1,10 +1,9 @@
 """The center rule that goes with the Manhattan distance."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
-from numba import uint64
 
 from softmeans.engine.data import Data
 from softmeans.engine.jit import kernel
@@ -13,8 +12,7 @@ from softmeans.engine.threads import run_in_order
 from softmeans.parts.base import Distance, Traits
 from softmeans.parts.centers.means import KeepsWeights
 
-STRETCH = 128
-FEWEST_CELLS_FOR_THREADS = 200_000
+FEWEST_CELLS_FOR_THREADS = 100_000
 
 
 @dataclass(frozen=True)
@@ -26,53 +24,77 @@ class Medians(KeepsWeights):
     )
 
     def centers(self, state: State, sums: Sums, data: Data, distance: Distance) -> State:
-        weights = self.all_weights(sums)
-
-        def medians_of(feature: int) -> np.ndarray:
-            order = data.remember(("order", feature), lambda: _present_in_order(data, feature))
-            lower, upper = _find_middle(order, weights)
-            if not len(order):
-                return np.full(state.n_clusters, np.nan)
-            below, above = (data.rows[order[at], feature].astype(float) for at in (lower, upper))
-            return np.where(lower < 0, np.nan, below + (above - below) / 2)
-
-        medians: list[np.ndarray] = []
-        n_threads = data.n_threads if weights.size > FEWEST_CELLS_FOR_THREADS else 1
-        run_in_order(medians_of, data.n_features, medians.append, n_threads)
-        return state.with_clusters(centers=data.frame.enter(np.column_stack(medians)))
+        weights, before = self.all_weights(sums), data.frame.leave(state.centers)
+        ranking = data.remember("ranking", lambda: _rank(data))
+        medians = np.empty(before.shape)
+        run_in_order(
+            lambda j: _walk_to_medians(*ranking, weights[j], before[j], medians[j]),
+            state.n_clusters,
+            lambda _: None,
+            _threads_for(data),
+        )
+        return state.with_clusters(centers=data.frame.enter(medians))
 
 
-def _present_in_order(data: Data, feature: int) -> np.ndarray:
-    column = data.rows[:, feature].astype(np.float64)
-    return np.argsort(column)[: np.count_nonzero(~np.isnan(column))]
+class _Ranking(NamedTuple):
+    """A line for each feature: its values in order, their rows, and each row's rank."""
+
+    values: np.ndarray
+    rows: np.ndarray
+    ranks: np.ndarray
+    n_present: np.ndarray
+
+
+def _rank(data: Data) -> _Ranking:
+    shape = data.n_features, data.n_rows
+    places = np.uint32 if data.n_rows < 2**32 else np.uint64
+    values, (rows, ranks) = np.empty(shape, data.dtype), np.empty((2, *shape), places)
+
+    def sort(feature: int) -> int:
+        column = data.rows[:, feature].astype(data.dtype)
+        order = np.argsort(column)
+        values[feature], rows[feature] = column[order], order
+        ranks[feature, order] = np.arange(data.n_rows)
+        return int(np.count_nonzero(column == column))
+
+    n_present: list[int] = []
+    run_in_order(sort, data.n_features, n_present.append, _threads_for(data))
+    return _Ranking(values, rows, ranks, np.array(n_present))
+
+
+def _threads_for(data: Data) -> int | None:
+    return data.n_threads if data.rows.size > FEWEST_CELLS_FOR_THREADS else 1
 
 
 @kernel
-def _find_middle(order: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each cluster, the places in `order` that reach and that pass half of its weight."""
-    n_clusters = weights.shape[1]
-    n_stretches = -(-len(order) // STRETCH)
-    before = np.zeros((n_stretches + 1, n_clusters))
-    running = np.zeros(n_clusters)
-    for stretch in range(n_stretches):
-        for at in range(stretch * STRETCH, min((stretch + 1) * STRETCH, len(order))):
-            row = uint64(order[at])
-            for j in range(n_clusters):
-                running[j] += weights[row, j]
-        for j in range(n_clusters):
-            before[stretch + 1, j] = running[j]
-
-    places = np.full((2, n_clusters), -1)
-    for j in range(n_clusters):
-        for side in range(2 if running[j] > 0 else 0):
-            # An exact tie must not be decided by rounding.
-            target = running[j] * (0.5 + (1e-12 if side else -1e-12))
-            stretch = 0
-            while before[stretch + 1, j] < target:
-                stretch += 1
-            at, reached = stretch * STRETCH - 1, before[stretch, j]
-            while reached < target and at < len(order) - 1:
+def _walk_to_medians(
+    values: np.ndarray,
+    rows: np.ndarray,
+    ranks: np.ndarray,
+    n_present: np.ndarray,
+    weights: np.ndarray,
+    before: np.ndarray,
+    medians: np.ndarray,
+) -> None:
+    """Weigh the rows below the old median, which vectorizes, and walk to the new one from there."""
+    for f in range(len(medians)):
+        count, at, high = n_present[f], 0, n_present[f] - 1
+        while at < high:
+            middle = (at + high) // 2
+            at, high = (middle + 1, high) if values[f, middle] < before[f] else (at, middle)
+        below = total = 0.0
+        for i in range(len(weights)):
+            weight, rank = np.float64(weights[i]), np.int64(ranks[f, i])
+            below += weight if rank < at else 0.0
+            total += weight if rank < count else 0.0
+        medians[f] = 0.0 if total > 0 else np.nan
+        # The values that reach and that pass one half. Rounding must not decide an exact tie.
+        for side in range(2 if total > 0 else 0):
+            target = total * (0.5 + (1e-12 if side else -1e-12))
+            while below >= target and at > 0:
+                at -= 1
+                below -= weights[rows[f, at]]
+            while below + weights[rows[f, at]] < target and at < count - 1:
+                below += weights[rows[f, at]]
                 at += 1
-                reached += weights[order[at], j]
-            places[side, j] = at
-    return places[0], places[1]
+            medians[f] += np.float64(values[f, at]) / 2

@@ -10,16 +10,19 @@ from softmeans.engine.data import Data, LocalData
 from softmeans.engine.frame import Frame
 from softmeans.engine.points import Points
 from softmeans.engine.state import State, Sums
+from softmeans.engine.survey import census
 from softmeans.engine.tile import Tile, weighted_means
 from softmeans.engine.view import framed_rows
-from softmeans.parts.base import CenterRule, Distance, Traits
+from softmeans.parts.base import Distance, Traits
+from softmeans.parts.centers.means import KeepsWeights
+from softmeans.parts.context import Context
 
 MOST_ROWS_FOR_ALL_PAIRS = 4000
 CANDIDATES_PER_CLUSTER = 32
 
 
 @dataclass(frozen=True)
-class Medoids(CenterRule):
+class Medoids(KeepsWeights):
     """For each cluster, the row with the least weighted sum of dissimilarities.
 
     That row is found exactly for squared Euclidean, cosine and precomputed dissimilarities, and
@@ -30,29 +33,34 @@ class Medoids(CenterRule):
     traits: ClassVar[Traits] = Traits(shifted=True, scaled=True, streaming=False, skipping_u=True)
     picks_rows: ClassVar[bool] = True
 
+    def prepare(self, state: State, context: Context) -> State:
+        return state.with_shared(medoids_by_means=context.distance.is_squared_euclidean)
+
     def gather(self, tile: Tile, state: State, sums: Sums) -> None:
-        sums.add("weights", [tile.weights.copy()])
+        if state.shared["medoids_by_means"]:
+            tile.add_weighted_rows(tile.weights, sums)
+        else:
+            super().gather(tile, state, sums)
 
     def centers(self, state: State, sums: Sums, data: Data, distance: Distance) -> State:
         data = cast(LocalData, data)
-        weights = np.concatenate(sums["weights"], axis=1)
         if distance.is_precomputed:
-            return _among_columns(state, weights, data)
+            return _among_columns(state, self.all_weights(sums), data)
         if distance.is_squared_euclidean:
-            costs = _to_the_means(weights, data)
+            costs = _to_the_means(weighted_means(sums), data)
         elif data.n_rows <= MOST_ROWS_FOR_ALL_PAIRS:
-            costs = weights @ data.remember("all pairs", lambda: _all_pairs(state, data, distance))
+            pairs = data.remember("all pairs", lambda: _all_pairs(state, data, distance))
+            costs = self.all_weights(sums) @ pairs
         else:
-            costs = _of_likely_rows(state, weights, data, distance)
-        costs[:, data.remember("ignored", lambda: _rows_without_weight(data))] = np.inf
+            costs = _of_likely_rows(state, self.all_weights(sums), data, distance)
+        if census(data).n_rows < data.n_rows:
+            costs[:, data.remember("ignored", lambda: _rows_without_weight(data))] = np.inf
 
-        def copies_of(row: np.ndarray) -> np.ndarray:
-            return np.asarray((data.rows == row).all(axis=1))
-
-        places = _choose(costs, state, data.rows, copies_of)
+        places = _choose(costs, state, data.rows, lambda row: (data.rows == row).all(axis=1))
+        chosen = data.take(places)
         return state.with_clusters(
-            centers=framed_rows(data.take(places)),
-            medoids=data.rows[places].astype(np.float64),
+            centers=framed_rows(chosen),
+            medoids=chosen.rows.astype(np.float64),
             medoid_indices=data.origin_of(places),
         )
 
@@ -68,8 +76,10 @@ def _choose(
     copies_of: Callable[[np.ndarray], np.ndarray],
 ) -> np.ndarray:
     """Each cluster's cheapest candidate that no other has: two equal medoids would never part."""
+    places = costs.argmin(axis=1)
+    if len({row.tobytes() for row in candidates[places] + 0.0}) == len(places):
+        return places
     held = dict(enumerate(state.clusters.get("medoids", ())))
-    places = np.empty(len(costs), np.intp)
     for cluster, cluster_costs in enumerate(costs):
         held.pop(cluster, None)
         taken = {(medoid + 0.0).tobytes() for medoid in held.values()}
@@ -99,20 +109,16 @@ def _among_columns(state: State, weights: np.ndarray, data: LocalData) -> State:
     return state.with_clusters(centers=centers, medoids=centers, medoid_indices=places)
 
 
-def _to_the_means(weights: np.ndarray, data: LocalData) -> np.ndarray:
+def _to_the_means(means: np.ndarray, data: LocalData) -> np.ndarray:
     """A row's sum of squares is a constant plus a multiple of its squared distance to the mean."""
+    points = Points(np.where(means == means, means, 0), data.dtype)
 
-    def add_rows(tile: Tile, sums: Sums) -> None:
-        tile.weights[:] = weights[:, tile.offset : tile.offset + tile.n]
-        tile.add_weighted_rows(tile.weights, sums)
+    def measure(tile: Tile, sums: Sums) -> None:
+        tile.squared_distances(points)
+        tile.whole("costs")[:, tile.offset : tile.offset + tile.n] = tile.d
+        sums.add("costs", [tile.whole("costs")])
 
-    def measure(tile: Tile, _: Sums) -> None:
-        tile.squared_distances(means)
-        weights[:, tile.offset : tile.offset + tile.n] = tile.d
-
-    means = Points(np.nan_to_num(weighted_means(data.fold(add_rows, len(weights)))), data.dtype)
-    data.fold(measure, len(weights))
-    return weights
+    return data.fold(measure, len(means))["costs"][0]
 
 
 def _all_pairs(state: State, data: LocalData, distance: Distance) -> np.ndarray:

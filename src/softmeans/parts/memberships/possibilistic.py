@@ -14,7 +14,7 @@ from softmeans.parts.base import Fuzzifier, MembershipRule, Part, require_positi
 from softmeans.parts.context import Context
 from softmeans.parts.fuzzifiers import Power
 from softmeans.parts.memberships.fuzzy import InverseDistance, NearestWins
-from softmeans.parts.memberships.shares import LARGEST_PLAIN_M, log_gain, share_out
+from softmeans.parts.memberships.shares import LARGEST_PLAIN_M, add_typicalities, log_gain
 
 FUZZY = InverseDistance()
 
@@ -44,35 +44,15 @@ class TypicalityRule(NearestWins):
     def report(self, state: State, frame: Frame, degree: int) -> dict[str, Any]:
         return {"omega": frame.in_data_units(state.clusters["omega"], degree)}
 
-    @abstractmethod
     def typicalities(self, tile: Tile, state: State) -> np.ndarray:
         """k×n, from `tile.d`."""
+        tile.weights.fill(0)
+        tile.cost.fill(0)
+        self._add_typicalities(tile, state, tile.u)
+        return tile.u
 
-
-def _against_omega(
-    tile: Tile, state: State, factor: float, exponent: float, *, has_gain: bool, wants_t: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return t, t^exponent and the cost, each k×n.
-
-    A typicality is the membership that a row would get if only two clusters shared it: this one,
-    and one at the dissimilarity Ω. So all cells go through the usual kernel as one long tile.
-    """
-    k = state.n_clusters
-    d, t, weights = (tile.buffer(f"paired {name}", 2 * k) for name in ("d", "t", "weights"))
-    cost, ones = tile.buffer("cell cost", k), tile.buffer("cell ones", k)
-    np.multiply(tile.d, factor, out=d[:k])
-    d[k:] = state.clusters["omega"][:, None]
-    ones.fill(1)
-    share_out(
-        d.reshape(2, -1),
-        exponent,
-        has_gain,
-        ones.reshape(-1),
-        t.reshape(2, -1) if wants_t else tile.nothing,
-        weights.reshape(2, -1),
-        cost.reshape(-1),
-    )
-    return t[:k], weights[:k], cost
+    @abstractmethod
+    def _add_typicalities(self, tile: Tile, state: State, t: np.ndarray) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -82,18 +62,18 @@ class Possibilistic(TypicalityRule):
     def assign(self, tile: Tile, state: State) -> float:
         if tile.wants_u:
             FUZZY.assign(tile, state)
-        has_gain = state.m > LARGEST_PLAIN_M
-        _, weights, cost = _against_omega(tile, state, 1, state.m, has_gain=has_gain, wants_t=False)
-        np.multiply(weights, tile.w, out=tile.weights)
-        cost.sum(axis=0, out=tile.cost)
         tile.raised = True
+        tile.weights.fill(0)
+        tile.cost.fill(0)
+        self._add_typicalities(tile, state, tile.nothing)
         return tile.total(tile.cost)
 
     def log_gain(self, state: State) -> float:
         return log_gain(2, state.m)
 
-    def typicalities(self, tile: Tile, state: State) -> np.ndarray:
-        return _against_omega(tile, state, 1, state.m, has_gain=False, wants_t=True)[0]
+    def _add_typicalities(self, tile: Tile, state: State, t: np.ndarray) -> None:
+        rule = state.clusters["omega"], state.m, state.m > LARGEST_PLAIN_M, 1.0
+        add_typicalities(tile.d, *rule, tile.w, t, tile.weights, tile.cost)
 
 
 @dataclass(frozen=True)
@@ -120,18 +100,12 @@ class PossibilisticFuzzy(TypicalityRule):
 
     def assign(self, tile: Tile, state: State) -> float:
         FUZZY.assign(tile, state)
-        a, b = float(self.a) * math.exp(-FUZZY.log_gain(state)), float(self.b)
-        _, weights, cost = self._share(tile, state, wants_t=False)
-        weights *= b * tile.w
-        tile.weights *= a
-        tile.weights += weights
-        tile.cost *= a
-        tile.cost += cost.sum(axis=0)
+        if (a := float(self.a) * math.exp(-FUZZY.log_gain(state))) != 1:
+            tile.weights *= a
+            tile.cost *= a
+        self._add_typicalities(tile, state, tile.nothing)
         return tile.total(tile.cost)
 
-    def typicalities(self, tile: Tile, state: State) -> np.ndarray:
-        return self._share(tile, state, wants_t=True)[0]
-
-    def _share(self, tile: Tile, state: State, wants_t: bool) -> tuple[np.ndarray, ...]:
-        b, eta = float(self.b), float(self.eta)
-        return _against_omega(tile, state, b, eta, has_gain=False, wants_t=wants_t)
+    def _add_typicalities(self, tile: Tile, state: State, t: np.ndarray) -> None:
+        rule = state.clusters["omega"], float(self.eta), False, float(self.b)
+        add_typicalities(tile.d, *rule, tile.w, t, tile.weights, tile.cost)

@@ -158,3 +158,44 @@ def share_out(
             for i in range(size if u.size else uint64(0)):
                 u[j, at + i] /= total[i]
     return objective
+
+
+@kernel
+def add_typicalities(
+    d: np.ndarray,
+    omega: np.ndarray,
+    eta: float,
+    has_gain: bool,
+    b: float,
+    w: np.ndarray,
+    t: np.ndarray,
+    weights: np.ndarray,
+    cost: np.ndarray,
+) -> None:
+    """Add b·w·t^η to the weights and its term to the cost, and leave t unless it is empty.
+
+    A typicality is the membership above, if only two clusters shared the row: this one at b·d,
+    and one at Ω.
+    """
+    real = d.dtype.type
+    one, scale, gain_base = real(1), real(b), real(0.5 if has_gain else 1)
+    r_exponent, cost_exponent = real(min(1 / (eta - 1), 1e30)), real(1 - eta)
+    unwanted = np.empty(d.shape[1], d.dtype)
+    for j in range(len(d)):
+        reach, shares = real(omega[j]), t[j] if t.size else unwanted
+        if eta == 2:
+            for i in range(d.shape[1]):
+                share = reach / (reach + scale * d[j, i])
+                shares[i] = share
+                weights[j, i] += scale * w[i] * share * share
+                cost[i] += scale * d[j, i] * share if share > 0 else reach
+            continue
+        for i in range(d.shape[1]):
+            own = scale * d[j, i]
+            near, far = (own, reach) if own <= reach else (reach, own)
+            r = power(near / far, r_exponent)
+            factor = power((one + r) * gain_base, cost_exponent)
+            share = (one if own <= reach else r) / (one + r)
+            shares[i] = share
+            weights[j, i] += scale * w[i] * share * factor * (one if own <= reach else near / far)
+            cost[i] += near * factor
