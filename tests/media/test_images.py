@@ -41,6 +41,11 @@ def test_k_is_found(flag, noise):
     np.testing.assert_array_equal(cluster_image(picture).labels, STRIPES)
 
 
+@pytest.mark.parametrize("name", ["brick", "camera", "coins", "moon", "page"])
+def test_the_levels_of_a_gray_picture_are_no_clusters(name):
+    assert len(cluster_image(getattr(data, name)()).sizes) <= 10
+
+
 def test_fewer_colors_than_clusters_is_a_warning():
     with pytest.warns(UserWarning, match="distinct"):
         result = cluster_image(COLORS[STRIPES].astype(np.uint8), 5)

@@ -17,6 +17,7 @@ USUAL_LIMIT = 64
 FEWEST_ROWS_PER_CLUSTER = 5
 LOOK_AHEAD = 3
 FEW = 10
+FEW_VALUES = 32
 CLEAR_ELBOW = 2
 CRITERIA = {
     "calinski_harabasz": "the Calinski–Harabasz index",
@@ -39,7 +40,10 @@ def choose_n_clusters(
     limit = min(limit, max(n_rows // FEWEST_ROWS_PER_CLUSTER, min(n_rows // 2, 4), 2))
     expects_outliers = cycle.membership_rule.expects_outliers
     context = Context(data, cycle.distance, limit, seed, not expects_outliers)
-    limit = min(limit, len(distinct_rows(context.sample, limit)))
+    n_distinct = len(distinct_rows(context.sample, FEWEST_ROWS_PER_CLUSTER * limit))
+    # Near a center for each value, as of an 8-bit picture, every criterion rewards the rounding.
+    is_rounded = FEW_VALUES < n_distinct < min(FEWEST_ROWS_PER_CLUSTER * limit, n_rows / 2)
+    limit = min(limit, n_distinct // FEWEST_ROWS_PER_CLUSTER if is_rounded else n_distinct)
     view = context.view
     if expects_outliers:
         view = view.take(dense_rows(view, slacks=(2.5,))[0])
@@ -54,7 +58,8 @@ def choose_n_clusters(
     columns["objective"] = data.frame.in_data_units(columns["objective"], 2) / data.weight_scale
 
     has_clusters = shows_clusters(view, context.rng)
-    if not has_clusters:  # In noise, the criteria drift upward with k. Only an elbow means more.
+    # In noise and in rounded data, the criteria drift upward with k. Only an elbow means more.
+    if is_rounded or not has_clusters:
         columns["score"][(candidates > FEW) & (columns["elbow"] < CLEAR_ELBOW)] = 0
     best, *others = np.argsort(-columns["score"].round(12), kind="stable")
     reason = _reason(candidates, [CRITERIA[name] for name in ranks if ranks[name][best] == 1])
