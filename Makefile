@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint wheel reference benchmark
 
 demo: .venv/installed
 	$(BIN)/softmeans demo
@@ -13,6 +13,12 @@ lint: .venv/developing
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+wheel:
+	PYTHON=$(PYTHON) bash .ci/wheel
+
+reference: .venv/developing
+	$(BIN)/python docs/build_reference.py
 
 benchmark: .venv-benchmarks/installed
 	.venv-benchmarks/bin/python benchmarks/run.py $(ONLY)
