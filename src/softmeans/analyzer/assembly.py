@@ -6,11 +6,10 @@ from typing import Any
 
 from softmeans import parts
 from softmeans.analyzer.search.start import Search
-from softmeans.analyzer.sweep import Cycle
+from softmeans.analyzer.sweep import PLAIN, Cycle
 from softmeans.parts import functions
 from softmeans.parts.base import Part
 
-PLAIN = Cycle(parts.Power(), parts.Means(), parts.Euclidean(), parts.InverseDistance())
 
 KINDS: dict[str, tuple[type, type]] = {
     "init": (parts.Init, functions.InitFunction),

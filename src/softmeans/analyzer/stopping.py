@@ -37,6 +37,7 @@ class StopRule(ABC):
     def __init__(self, cycle: Cycle, data: Data, tol: float | None = None) -> None:
         self.data = data
         self.tol = self.default_tol if tol is None else tol
+        self._is_default = tol is None
         self.jumps = cycle.center_rule.picks_rows
         self.noise = NOISE[data.dtype.itemsize]
         self.change = math.nan
@@ -47,7 +48,9 @@ class StopRule(ABC):
             return False
         before, self.change = self.change, self.measure(latest, self._last)
         self._last = latest
-        if not (self.change == 0 or (self.change <= self.tol and self.change <= before)):
+        # Where the change falls a hundredfold in one sweep, the next would only confirm it.
+        slack = 5 if self._is_default and self.change <= before / 100 else 1
+        if not (self.change == 0 or (self.change <= slack * self.tol and self.change <= before)):
             return False
         return self.jumps or self._is_at_rest(latest)
 
@@ -79,7 +82,7 @@ class CentersSettle(StopRule):
         if self.jumps:
             return float(not np.array_equal(latest.state.centers, latest.updated.centers))
         movement = self._movement(latest)
-        if not self._unit or movement <= self.tol * self._unit:  # Measured only when it matters.
+        if not self._unit or movement <= 5 * self.tol * self._unit:  # Measured only when it matters.
             self._unit = typical_distance(self.data, latest.updated)
         return 0.0 if movement <= self.noise * self._unit else movement / self._unit
 

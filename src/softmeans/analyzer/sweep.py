@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from softmeans.analyzer.shortcut import sweep_plainly
 from softmeans.analyzer.vacancies import fill_vacancies
 from softmeans.engine.data import Data, Visit
 from softmeans.engine.state import State, Sums
 from softmeans.engine.tile import Tile
+from softmeans.parts import Euclidean, InverseDistance, Means, Power
 from softmeans.parts.base import CenterRule, Distance, Fuzzifier, MembershipRule, Part, Partition
 
 CURES = {
@@ -35,6 +37,8 @@ class Cycle:
         wants_u = watch is not None or not self.allows("skipping_u")
 
         def visit(tile: Tile, sums: Sums) -> None:
+            if self.is_plain and not wants_u and sweep_plainly(tile, state, sums):
+                return  # The same steps, in one compiled call.
             tile.wants_u, tile.raised = wants_u, False
             self.distance.measure(tile, state)  # 2.4: rows and centers → d
             cost = self.membership_rule.assign(tile, state)  # 2.5: d → u and the cost
@@ -90,6 +94,10 @@ class Cycle:
         return self.fuzzifier, self.center_rule, self.distance, self.membership_rule
 
     @cached_property
+    def is_plain(self) -> bool:
+        return self == PLAIN
+
+    @cached_property
     def stages(self) -> tuple["Cycle", ...]:
         """The cycles that a fit converges with, one after the other."""
         first = self.membership_rule.first_stage
@@ -105,3 +113,6 @@ class Cycle:
     def require(self, trait: str) -> None:
         if not self.allows(trait):
             raise ValueError(f"The part {self._lacking[trait]!r} cannot {CURES[trait]}.")
+
+
+PLAIN = Cycle(Power(), Means(), Euclidean(), InverseDistance())

@@ -11,14 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from softmeans.analyzer.assembly import PLAIN
 from softmeans.analyzer.fit import Fit
 from softmeans.analyzer.inputs import as_data, ready_to_fit
 from softmeans.analyzer.loop import Outcome, iterate
 from softmeans.analyzer.presets import FuzzyCMeans
 from softmeans.analyzer.settings import settings_of, whole_number
 from softmeans.analyzer.solution import Solution
-from softmeans.analyzer.sweep import Cycle
+from softmeans.analyzer.sweep import PLAIN, Cycle
 from softmeans.analyzer.verdict import warn_if_merged
 from softmeans.engine.data import Data
 from softmeans.engine.intake import DOUBLE

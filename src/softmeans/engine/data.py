@@ -21,8 +21,8 @@ Remembered = TypeVar("Remembered")
 Visit = Callable[[Tile, Sums], None]
 
 # Tiles this large keep Python's share small, and with it the threads' waits for the GIL.
-TILE_BYTES = 3 << 19
-LONGEST_TILE = 16384
+TILE_BYTES = 3 << 20
+LONGEST_TILE = 32768
 SHORTEST_TILE = 256
 LONGEST_SPAN = 32  # tiles
 FEWEST_SPANS = 64

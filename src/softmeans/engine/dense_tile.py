@@ -47,11 +47,17 @@ class DenseTile(Tile):
         else:
             self.present, self.coverage = present, coverage
 
-    def _plain_source(self) -> np.ndarray:
-        """The rows in the one form that the kernels are compiled for."""
+    @property
+    def lies_in_rows(self) -> bool:
+        """Whether the rows are complete, and still need transposing."""
+        strides = self._source.strides
+        return self.coverage is None and abs(strides[0]) >= abs(strides[1])
+
+    def unloaded(self) -> tuple[np.ndarray, np.ndarray, float]:
+        """The rows in the one form that kernels are compiled for, with their shift and scale."""
         source = np.require(self._source, self.dtype, ("C", "A")).view()
         source.flags.writeable = False
-        return source
+        return source, self._shift, self._scale
 
     @property
     def columns(self) -> np.ndarray:
@@ -63,7 +69,7 @@ class DenseTile(Tile):
                     np.subtract(source.T, self._shift[:, None], out=self._columns)
                     self._columns *= self._scale
             else:
-                loading.load_columns(self._plain_source(), self._shift, self._scale, self._columns)
+                loading.load_columns(*self.unloaded(), self._columns)
             self._has_columns = True
         return self._columns
 
@@ -109,7 +115,7 @@ class WideTile(DenseTile):
             return super().rows
         rows = self.buffer("rows", self.n_features).reshape(self.raw.shape)
         if not self._has_rows:
-            loading.load_rows(self._plain_source(), self._shift, self._scale, rows, self._lengths)
+            loading.load_rows(*self.unloaded(), rows, self._lengths)
             self._has_rows = True
         return rows
 

@@ -73,13 +73,17 @@ class Tile(ABC):
         """Scratch of shape (n_lines, n). Buffers of one name share their first lines."""
         view = self._views.get((name, n_lines))
         if view is None:
-            memory = self._memory.get(name)
-            if memory is None or len(memory) < n_lines * self.capacity:
-                memory = _aligned((n_lines + SPARE_LINES) * self.capacity, self.dtype)
-                self._memory[name] = memory
-            view = memory[: n_lines * self.n].reshape(n_lines, self.n)
+            if len(self._memory.get(name, ())) < n_lines * self.capacity:
+                self.memory(name, (n_lines + SPARE_LINES) * self.capacity)
+            view = self._memory[name][: n_lines * self.n].reshape(n_lines, self.n)
             self._views[name, n_lines] = view
         return view
+
+    def memory(self, name: str, size: int) -> np.ndarray:
+        """Flat scratch."""
+        if name not in self._memory or len(self._memory[name]) < size:
+            self._memory[name] = _aligned(size, self.dtype)
+        return self._memory[name][:size]
 
     def load(self, raw: Any, w: np.ndarray | None, offset: int, is_complete: bool) -> None:
         """Take the next rows. Unless `is_complete`, look for missing and infinite values."""
