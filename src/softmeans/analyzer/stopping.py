@@ -82,7 +82,9 @@ class CentersSettle(StopRule):
         if self.jumps:
             return float(not np.array_equal(latest.state.centers, latest.updated.centers))
         movement = self._movement(latest)
-        if not self._unit or movement <= 5 * self.tol * self._unit:  # Measured only when it matters.
+        if (
+            not self._unit or movement <= 5 * self.tol * self._unit
+        ):  # Measured only when it matters.
             self._unit = typical_distance(self.data, latest.updated)
         return 0.0 if movement <= self.noise * self._unit else movement / self._unit
 

@@ -7,6 +7,8 @@ from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
 from softmeans.engine.tile import Tile
 
+LONG = 2048
+
 
 class DenseTile(Tile):
     """Rows are transposed on loading, so that the kernels' inner loops run along them."""
@@ -80,7 +82,10 @@ class DenseTile(Tile):
         return self.columns.T
 
     def squared_lengths(self) -> np.ndarray:
-        dense.squared_lengths(self.columns, self._lengths)
+        if self._has_columns or self.n < LONG or not self.lies_in_rows:
+            dense.squared_lengths(self.columns, self._lengths)
+        else:
+            loading.measure_rows(*self.unloaded(), self._lengths)
         return self._lengths
 
     def squared_distances(self, centers: Points) -> None:

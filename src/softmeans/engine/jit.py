@@ -1,10 +1,13 @@
 """How kernels are compiled."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 # Not "nnan" or "ninf": NaN is a missing value, and a far row's distance may overflow.
 # Not "arcp": a reciprocal can overflow where the ratio cannot.
@@ -14,11 +17,25 @@ FAST_MATH = {"contract", "nsz", "reassoc"}
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function on first use, to run without the GIL, and cache it on disk."""
     compiled = numba.njit(nogil=True, error_model="numpy", fastmath=FAST_MATH)(function)
-    try:
+    with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
         compiled.enable_caching()
-    except RuntimeError:  # No folder is writable, so each process compiles for itself.
-        return compiled
+        if isinstance(getattr(compiled, "_cache", None), FunctionCache) and _CAN_LOAD_QUICKLY:
+            compiled._cache.__class__ = _QuickCache
     return compiled
+
+
+class _QuickCache(FunctionCache):
+    """Loads machine code without first importing all of the compiler, which takes 0.2 s."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+        return None
+
+
+# These are Numba's internals. Should they change, kernels load in the usual way.
+_CAN_LOAD_QUICKLY = hasattr(FunctionCache, "_load_overload")
 
 
 class _FirstCompilation(event.Listener):

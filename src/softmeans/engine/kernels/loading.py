@@ -4,7 +4,10 @@ import numpy as np
 from numba import uint64
 
 from softmeans.engine.jit import kernel
+from softmeans.engine.kernels.dense import squared_lengths
 from softmeans.engine.kernels.lanes import SQUARE, transpose_square
+
+PIECE = 7 * 32
 
 
 @kernel
@@ -12,13 +15,24 @@ def load_columns(raw: np.ndarray, shift: np.ndarray, scale: float, columns: np.n
     """Transpose in squares, and the last few rows one by one."""
     n_rows, n_features = raw.shape
     factor = columns.dtype.type(scale)
-    in_squares = max(n_rows - SQUARE, 0) // SQUARE * SQUARE
+    n_spared = (-n_features % SQUARE + n_features - 1) // n_features  # for a square to read into
+    in_squares = max(n_rows - n_spared, 0) // SQUARE * SQUARE
     for i in range(0, in_squares, SQUARE):
         for feature in range(0, n_features, SQUARE):
             transpose_square(raw, i, feature, shift, factor, columns)
     for i in range(in_squares, n_rows):
         for feature in range(n_features):
             columns[feature, i] = (raw[i, feature] - shift[feature]) * factor
+
+
+@kernel
+def measure_rows(raw: np.ndarray, shift: np.ndarray, scale: float, lengths: np.ndarray) -> None:
+    """The rows' squared lengths, without leaving a copy of them."""
+    n_rows, n_features = raw.shape
+    piece = np.empty((n_features, PIECE), lengths.dtype)
+    for first in range(0, n_rows, PIECE):
+        load_columns(raw[first : first + PIECE], shift, scale, piece)
+        squared_lengths(piece, lengths[first : first + PIECE])
 
 
 @kernel
