@@ -102,7 +102,8 @@ def features(X, given, k, m, is_complete):
     yield "predict_proba", partial(model.predict_proba, given), [partial(soft.soft_predict, X)]
     by_tribble = [partial(hard.predict, X)] if work < 3e9 and k * d < 5000 else []
     yield "predict", partial(model.predict, given), [partial(soft.predict, X), *by_tribble]
-    yield "transform", partial(model.transform, given), [partial(soft._distances, X)]
+    with_distances = partial(skfuzzy.cmeans_predict, X.T, centers, m, 0.005, 1, seed=0)
+    yield "transform", partial(model.transform, given), [with_distances]
     if cells > 2e7:
         return
     U = model.predict_proba(given)

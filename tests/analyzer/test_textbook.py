@@ -28,7 +28,7 @@ def assert_same(model, centers, memberships, objective, rows=X, tol=1e-9):
 SHAPES = [
     *[(n, 3, 4) for n in (5, 511, 512, 513, 2048, 2049, 30_247, 30_248, 70_001)],
     *[(700, p, k) for p in (1, 2, 4, 5, 8, 9, 16, 17) for k in (1, 3, 5)],
-    *[(1300, p, k) for p in (31, 32, 33, 64, 65, 128, 129) for k in (2, 32, 33)],
+    *[(1300, p, k) for p in (31, 33, 63, 64, 65, 127, 128, 129) for k in (2, 32, 33)],
 ]
 
 

@@ -10,7 +10,6 @@ from softmeans.analyzer.sweep import PLAIN, Cycle
 from softmeans.parts import functions
 from softmeans.parts.base import Part
 
-
 KINDS: dict[str, tuple[type, type]] = {
     "init": (parts.Init, functions.InitFunction),
     "fuzzifier": (parts.Fuzzifier, functions.FuzzifierFunction),

@@ -19,6 +19,7 @@ class Extrapolation:
 
     def __init__(self) -> None:
         self._count = 0
+        self._units: dict[str, float] = {}
         self._last: tuple[np.ndarray, np.ndarray] | None = None
         self._history: np.ndarray | None = None
         self._reach = self._taken = 10.0  # How many plain steps a guess may add.
@@ -32,7 +33,7 @@ class Extrapolation:
 
     def propose(self, state: State, updated: State) -> State:
         """A state that should be better than `updated`, the plain step from `state`."""
-        here, target = _flatten(state), _flatten(updated)
+        here, target = self._flatten(state), self._flatten(updated)
         step = target - here
         if self._history is None:
             depth = min(max(MOST_VALUES // len(step), FEWEST_STEPS), MOST_STEPS)
@@ -45,7 +46,23 @@ class Extrapolation:
         if length > self._reach:
             extra *= self._reach / length
             self._reach *= 3
-        return _like(updated, target + extra)
+        return self._like(updated, target + extra)
+
+    def _flatten(self, state: State) -> np.ndarray:
+        """Centers and covariances have different units, so each is measured against its size."""
+        if len(state.clusters) == 1:
+            return state.centers.ravel()
+        if not self._units:
+            self._units = {name: np.abs(a).mean() or 1.0 for name, a in state.clusters.items()}
+        return np.concatenate([a.ravel() / self._units[name] for name, a in state.clusters.items()])
+
+    def _like(self, state: State, values: np.ndarray) -> State:
+        arrays, at = {}, 0
+        for name, array in state.clusters.items():
+            arrays[name] = values[at : at + array.size].reshape(array.shape)
+            arrays[name] *= self._units.get(name, 1)
+            at += array.size
+        return State(arrays, state.shared)
 
 
 @kernel
@@ -101,17 +118,3 @@ def _beyond(
         if not curvature > 0:  # The objective is concave here, so go on as before, but faster.
             jump[i] += 2 * (here[i] - last_place[i])
     return count, jump, np.sqrt(_dot(jump, jump) / _dot(step, step))
-
-
-def _flatten(state: State) -> np.ndarray:
-    if len(state.clusters) == 1:
-        return state.centers.ravel()
-    return np.concatenate([array.ravel() for array in state.clusters.values()])
-
-
-def _like(state: State, values: np.ndarray) -> State:
-    arrays, at = {}, 0
-    for name, array in state.clusters.items():
-        arrays[name] = values[at : at + array.size].reshape(array.shape)
-        at += array.size
-    return State(arrays, state.shared)

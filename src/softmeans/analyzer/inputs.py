@@ -8,7 +8,7 @@ from sklearn.utils.validation import validate_data
 from softmeans.analyzer.sweep import Cycle
 from softmeans.engine.data import Data
 from softmeans.engine.intake import take_in
-from softmeans.engine.survey import bounds, census, with_own_frame
+from softmeans.engine.survey import bounds, census, probe, with_own_frame
 
 
 def as_data(X: Any, sample_weight: Any, cycle: Cycle, n_threads: int | None) -> Data:
@@ -41,7 +41,8 @@ def ready_to_fit(data: Data, cycle: Cycle, *, shifts: bool = True) -> Data:
     if not census(data).n_rows:
         lack = "are all zero, and so have no direction" if data.is_complete else "are all NaN"
         raise ValueError(f"The rows of X that have weight {lack}. Give rows with values.")
-    if has_gaps and (blank := np.flatnonzero(np.isnan(bounds(data)[0]))).size:
+    may_have_blank = has_gaps and np.isnan(probe(data).rows).all(axis=0).any()
+    if may_have_blank and (blank := np.flatnonzero(np.isnan(bounds(data)[0]))).size:
         raise ValueError(
             f"Column {blank[0]} of X has only NaN, so no center can have a value there. Remove it."
         )
@@ -50,7 +51,7 @@ def ready_to_fit(data: Data, cycle: Cycle, *, shifts: bool = True) -> Data:
 
 def note_columns(model: Any, X: Any, n_features: int) -> None:
     """Set `n_features_in_` and, for a data frame, `feature_names_in_`."""
-    if not isinstance(X, np.ndarray):
+    if not _is_unnamed(X):
         validate_data(model, _header(X, n_features), skip_check_array=True)
     else:
         vars(model).pop("feature_names_in_", None)
@@ -60,7 +61,9 @@ def note_columns(model: Any, X: Any, n_features: int) -> None:
 def check_columns(model: Any, X: Any, n_features: int) -> None:
     """Refuse other columns than those of the fit."""
     known = getattr(model, "feature_names_in_", None)
-    if known is None and isinstance(X, np.ndarray) and n_features == model.n_features_in_:
+    if known is None and _is_unnamed(X) and n_features == model.n_features_in_:
+        return
+    if known is not None and hasattr(X, "iloc") and X.columns.tolist() == known.tolist():
         return
     try:
         validate_data(model, _header(X, n_features), reset=False, skip_check_array=True)
@@ -71,6 +74,11 @@ def check_columns(model: Any, X: Any, n_features: int) -> None:
             f"{error}The fit had {list(known)}, and X has {list(X.columns)}. "
             "Pass X[model.feature_names_in_]."
         ) from None
+
+
+def _is_unnamed(X: Any) -> bool:
+    """Quicker to tell than scikit-learn's check, which takes as long as a small prediction."""
+    return isinstance(X, np.ndarray) or hasattr(getattr(X, "columns", None), "step")
 
 
 def _header(X: Any, n_features: int) -> Any:

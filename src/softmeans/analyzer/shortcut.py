@@ -21,12 +21,12 @@ SHORTEST_PIECE = 256
 
 
 def sweep_plainly(tile: Tile, state: State, sums: Sums) -> bool:
-    """Add a tile's sums, if it is long, and its rows are complete and lie one after another."""
+    """Add a tile's sums, if it has many short, complete rows that lie one after another."""
+    if type(tile) is not DenseTile or not tile.goes_in_pieces or tile.has_long_rows:
+        return False
     k, p, size = state.n_clusters, tile.n_features, tile.dtype.itemsize
     n_lines = p + 2 * k + 2
     piece = min(max(PIECE_BYTES // (n_lines * size), SHORTEST_PIECE), LONGEST_PIECE)
-    if tile.n <= 2 * piece or type(tile) is not DenseTile or not tile.lies_in_rows:
-        return False
     line = 64 // size
     piece = (-(-tile.n // (-(-tile.n // piece) * line)) | 1) * line  # Even pieces, of odd lines.
     cost = _sweep_in_pieces(
@@ -63,7 +63,7 @@ def _sweep_in_pieces(
         for i in range(n):
             lines[p, i] = 1
         load_columns(raw[first : first + n], shift, scale, lines[:p])
-        squared_distances(lines[:p], centers, d)
+        squared_distances(lines[:p], centers, d, np.intp(0))
         objective += share_out(d, m, m > LARGEST_PLAIN_M, w[first:], lines[:0], weights, cost)
         add_products(weights, lines[: p + 1], totals)
     return objective

@@ -1,13 +1,17 @@
-"""Tiles of dense rows: direct differences on narrow data, matrix products on wide."""
+"""Tiles of dense rows: direct differences, or matrix products if rows and centers are many."""
 
 import numpy as np
 
-from softmeans.engine.kernels import dense, loading
+from softmeans.engine.kernels import dense, loading, rowwise
 from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
 from softmeans.engine.tile import Tile
 
-LONG = 2048
+# A tile with more values than this is read in pieces, unless a part asks for its columns.
+MANY_VALUES = 16_384
+# From this many bytes a row fills vectors by itself, and its sums need no transposition.
+LONG_ROW_BYTES = 512
+PIECE_BYTES = 16_384
 
 
 class DenseTile(Tile):
@@ -15,13 +19,9 @@ class DenseTile(Tile):
 
     def _resize(self, n: int) -> None:
         super()._resize(n)
-        p = self.n_features
         self._shift = self.frame.shift.astype(self.dtype)
         self._scale = self.frame.scale
-        # A line of ones follows the features. Its weighted sum is the clusters' mass.
-        self._padded = self.buffer("columns", p + 1)
-        self._padded[p:] = 1
-        self._columns = self._padded[:p]
+        self.has_long_rows = self.n_features * self.dtype.itemsize >= LONG_ROW_BYTES
 
     def _read(self, is_complete: bool) -> None:
         self._has_columns = self._has_rows = False
@@ -50,30 +50,41 @@ class DenseTile(Tile):
             self.present, self.coverage = present, coverage
 
     @property
-    def lies_in_rows(self) -> bool:
-        """Whether the rows are complete, and still need transposing."""
-        strides = self._source.strides
-        return self.coverage is None and abs(strides[0]) >= abs(strides[1])
+    def _lies_in_columns(self) -> bool:
+        return abs(self._source.strides[0]) < abs(self._source.strides[1])
+
+    @property
+    def goes_in_pieces(self) -> bool:
+        """Whether to work from `unloaded` rows, since a transposed copy would not pay."""
+        is_large = self._source.size > MANY_VALUES
+        return is_large and not self._has_columns and not self._lies_in_columns
 
     def unloaded(self) -> tuple[np.ndarray, np.ndarray, float]:
         """The rows in the one form that kernels are compiled for, with their shift and scale."""
-        source = np.require(self._source, self.dtype, ("C", "A")).view()
+        source = self._source
+        if source.dtype != self.dtype or not (source.flags.c_contiguous and source.flags.aligned):
+            source = self.buffer("converted", self.n_features).reshape(source.shape)
+            source[:], self._source = self._source, source
+        source = source.view()
         source.flags.writeable = False
         return source, self._shift, self._scale
 
     @property
     def columns(self) -> np.ndarray:
         """The rows as a p×n array, with 0 for a missing value."""
+        columns = self.buffer("columns", self.n_features)
         if not self._has_columns:
-            source = self._source
-            if abs(source.strides[0]) < abs(source.strides[1]):  # Already column by column.
+            if self._lies_in_columns:
                 with np.errstate(over="ignore"):
-                    np.subtract(source.T, self._shift[:, None], out=self._columns)
-                    self._columns *= self._scale
+                    np.subtract(self._source.T, self._shift[:, None], out=columns)
+                    if self._scale != 1:
+                        columns *= self._scale
             else:
-                loading.load_columns(*self.unloaded(), self._columns)
+                loading.load_columns(*self.unloaded(), columns)
+            # A line of ones follows the features. Its weighted sum is the clusters' mass.
+            self.buffer("columns", self.n_features + 1)[-1] = 1
             self._has_columns = True
-        return self._columns
+        return columns
 
     @property
     def rows(self) -> np.ndarray:
@@ -82,33 +93,44 @@ class DenseTile(Tile):
         return self.columns.T
 
     def squared_lengths(self) -> np.ndarray:
-        if self._has_columns or self.n < LONG or not self.lies_in_rows:
-            dense.squared_lengths(self.columns, self._lengths)
-        else:
-            loading.measure_rows(*self.unloaded(), self._lengths)
+        self._measure(np.zeros((1, self.n_features), self.dtype), self._lengths[None])
         return self._lengths
 
     def squared_distances(self, centers: Points) -> None:
-        columns = self.columns
         if self.coverage is None:
-            dense.squared_distances(columns, centers.array, self.d)
+            self._measure(centers.array, self.d)
         else:
-            self.sum_gaps(columns, centers, squared=True)
+            self.sum_gaps(centers, squared=True)
 
-    def sum_gaps(self, columns: np.ndarray, centers: Points, squared: bool) -> None:
+    def _measure(self, centers: np.ndarray, out: np.ndarray) -> None:
+        if not self.goes_in_pieces:
+            dense.squared_distances(self.columns, centers, out, 0)
+            return
+        # Whole vectors of the widest kind, 256 bytes each.
+        length = max(PIECE_BYTES // (256 * self.n_features), 1) * 256 // self.dtype.itemsize
+        piece = self.memory("piece", self.n_features * length).reshape(-1, length)
+        rowwise.measure_rows(*self.unloaded(), centers, piece, out)
+
+    def sum_gaps(self, centers: Points, squared: bool) -> None:
         """Fill `d` with sums over the present features, scaled up to all features."""
-        dense.partial_distances(columns, self.present, centers.array, squared, self.d)
+        dense.partial_distances(self.columns, self.present, centers.array, squared, self.d)
         if self.coverage is not None:
-            self.d /= np.maximum(self.coverage, 1 / self.n_features)
+            self.d *= 1 / np.maximum(self.coverage, 1 / self.n_features)
 
     def add_weighted_rows(self, weights: np.ndarray, sums: Sums) -> None:
-        columns = self.columns
-        totals = sums.zeros("totals, mass", (len(weights), self.n_features + 1))
-        if self.coverage is None:
-            dense.add_products(weights, self._padded, totals)
+        k, p = len(weights), self.n_features
+        totals = sums.zeros("totals, mass", (k, p + 1))
+        if self.coverage is not None:
+            dense.add_products(weights, self.columns, totals)
+            dense.add_products(weights, self.present, sums.zeros("partial mass", (k, p)))
+        elif self.has_long_rows and self.goes_in_pieces:
+            (raw, shift, scale), products = self.unloaded(), np.zeros((k, p), self.dtype)
+            rowwise.add_rows(raw, shift[None], scale, weights, products)
+            totals[:, :-1] += products
+            totals[:, -1] += weights.sum(axis=1)
         else:
-            totals[:, :-1] += weights @ columns.T
-            sums.zeros("partial mass", totals[:, :-1].shape)[:] += weights @ self.present.T
+            _ = self.columns
+            dense.add_products(weights, self.buffer("columns", p + 1), totals)
 
 
 class WideTile(DenseTile):
@@ -123,12 +145,6 @@ class WideTile(DenseTile):
             loading.load_rows(*self.unloaded(), rows, self._lengths)
             self._has_rows = True
         return rows
-
-    def squared_lengths(self) -> np.ndarray:
-        if self.coverage is not None:
-            return super().squared_lengths()
-        _ = self.rows  # Loading them measures them.
-        return self._lengths
 
     def squared_distances(self, centers: Points) -> None:
         if self.coverage is not None:
@@ -151,6 +167,5 @@ class WideTile(DenseTile):
 
 
 def dense_tile_class(n_features: int, n_clusters: int) -> type[DenseTile]:
-    """BLAS pays for packing its operands only if both are large. One cluster needs no product."""
-    is_wide = n_features > 128 or (n_features > 32 and not 1 < n_clusters <= 32)
-    return WideTile if is_wide else DenseTile
+    """BLAS halves the arithmetic, but pays for packing its operands only if both are large."""
+    return WideTile if n_features > 64 and n_clusters > 32 else DenseTile

@@ -23,7 +23,8 @@ class Frame:
 
     def enter(self, points: np.ndarray) -> np.ndarray:
         """Points in the data's units, in this frame."""
-        return (points - self.shift) * self.scale
+        shifted = points - self.shift
+        return np.multiply(shifted, self.scale, out=shifted) if self.exponent else shifted
 
     def leave(self, points: np.ndarray) -> np.ndarray:
         """Points in this frame, in the data's units."""

@@ -40,14 +40,15 @@ def _as_rows(X: Any) -> Any:
         X = np.ma.filled(X.astype(np.result_type(X.dtype, np.float32)), np.nan)
     if isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind in "biuf":
         return np.asarray(X)
-    types = X.dtypes.items() if hasattr(X, "iloc") and X.ndim == 2 else []
-    for name, dtype in types:
-        if dtype.kind in "Mm":
-            raise ValueError(
-                f"Column {name!r} of X holds {dtype}. Drop it, or turn it into numbers."
-            )
-    if types and X.size and all(isinstance(t, np.dtype) and t.kind in "iuf" for _, t in types):
-        return X.to_numpy()
+    if hasattr(X, "iloc") and X.ndim == 2 and X.size:
+        types = set(X.dtypes.to_numpy())
+        if all(isinstance(each, np.dtype) and each.kind in "iuf" for each in types):
+            return X.to_numpy()
+        for name, dtype in X.dtypes.items():
+            if dtype.kind in "Mm":
+                raise ValueError(
+                    f"Column {name!r} of X holds {dtype}. Drop it, or make it numbers."
+                )
     try:
         rows = check_array(
             X, "csr", dtype=[np.float64, np.float32], ensure_all_finite=False, input_name="X"

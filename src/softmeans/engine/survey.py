@@ -13,6 +13,8 @@ from softmeans.engine.state import Sums
 from softmeans.engine.tile import Tile, weighted_means
 
 PROBE_ROWS = 255
+MOST_VALUES_FOR_FRAME = 20_000
+HARMLESS_EXPONENT = 8
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -80,6 +82,7 @@ def with_own_frame(data: Data, shifts: bool, scales: bool) -> Data:
     if issparse(rows):
         deviations = np.abs(rows.data.astype(np.float64))
     else:
+        rows = rows[:: min(rows.size // MOST_VALUES_FOR_FRAME + 1, max(len(rows) // 15, 1))]
         rows = rows.astype(np.float64, copy=False)
         shift = _column_medians(rows) if shifts else shift
         with np.errstate(invalid="ignore"):  # The census reports infinite values.
@@ -89,7 +92,8 @@ def with_own_frame(data: Data, shifts: bool, scales: bool) -> Data:
 
     def framed(length: float) -> Data:
         limit = np.finfo(data.dtype).maxexp - 4
-        exponent = min(max(math.frexp(length)[1], -limit), limit) if scales else 0
+        exponent = min(max(math.frexp(length)[1], -limit), limit)
+        exponent = exponent if scales and abs(exponent) > HARMLESS_EXPONENT else 0
         return data.in_frame(Frame(shift, exponent, data.frame.unit_rows))
 
     result = framed(usual)

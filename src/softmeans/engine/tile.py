@@ -132,16 +132,20 @@ class Tile(ABC):
         """Whether any value is NaN. An infinite one is an error."""
         if values.dtype.kind != "f" or not values.size:
             return False
-        if math.isfinite(values.min()) and math.isfinite(values.max()):
-            return False
+        with np.errstate(all="ignore"):  # One fast pass settles it, unless the squares overflow.
+            is_one_run = values.flags.c_contiguous and values.dtype == self.dtype
+            if math.isfinite(
+                np.vdot(values, values) if is_one_run else values.min() - values.max()
+            ):
+                return False
         infinite = np.isinf(values)
         if infinite.any():
             raise ValueError(
                 f"X contains {values[infinite][0]} (infinity), which has no distance to anything. "
                 "Remove those rows, or write NaN to mark the values as missing."
             )
-        self.has_nan = True
-        return True
+        self.has_nan = bool(np.isnan(values).any())
+        return self.has_nan
 
     @abstractmethod
     def _read(self, is_complete: bool) -> None:

@@ -5,12 +5,17 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import qr
+from sklearn.utils.extmath import row_norms
 
 from softmeans.engine.data import LocalData
+from softmeans.engine.intake import take_in
+from softmeans.engine.points import Points
+from softmeans.engine.tile import Tile
 
 # Above this many features, the few that a row lacks hardly move it.
 MOST_FEATURES_TO_FILL_BY_NEIGHBORS = 64
-MOST_DONORS = 600
+POWER_STEPS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,35 +61,47 @@ def framed_rows(sample: LocalData) -> Any:
     return sample.frame.enter(sample.rows)
 
 
-def view_of(sample: LocalData, points: Any, n_dimensions: int) -> View:
-    """View one point for each row of the sample, in about `n_dimensions` if they have many more."""
+def view_of(sample: LocalData, points: Any, n_clusters: int) -> View:
+    """View one point for each row of the sample, in no more dimensions than the clusters need."""
+    n_dimensions = min(n_clusters + 8, 64)
     n_rows, n_features = points.shape
     weights = np.ones(n_rows) if sample.weights is None else sample.weights * sample.weight_scale
     if not sample.is_complete and np.isnan(points).any():
-        points = _filled(points)
-    if n_features > 2 * n_dimensions:
+        points = _filled(points, n_donors=max(n_rows // 8, 150))
+    if n_features > max(2 * n_dimensions, 64):
         return _projected(points, weights, n_dimensions)
     return View(points.toarray() if sparse.issparse(points) else points, weights, np.zeros(n_rows))
 
 
-def _filled(points: np.ndarray) -> np.ndarray:
-    """Guess the missing values. Only the searches see the guesses; no fit does."""
-    from sklearn.impute import KNNImputer, SimpleImputer
-
+def _filled(points: np.ndarray, n_donors: int) -> np.ndarray:
+    """Take each missing value from a row nearby. Only the searches see these guesses."""
+    gaps = np.isnan(points)
+    means = np.where(gaps, 0, points).sum(axis=0) / np.maximum((~gaps).sum(axis=0), 1)
+    filled, counts = np.where(gaps, means, points), gaps.sum(axis=1)
     if points.shape[1] > MOST_FEATURES_TO_FILL_BY_NEIGHBORS:
-        imputer = SimpleImputer(keep_empty_features=True).fit(points)
-    else:
-        donors = points[:: -(-len(points) // MOST_DONORS)]
-        imputer = KNNImputer(n_neighbors=3, keep_empty_features=True).fit(donors)
-    return np.asarray(imputer.transform(points))
+        return filled
+    fullest = np.flatnonzero(counts <= np.median(counts))
+    donors = Points(filled[fullest[:: -(-len(fullest) // n_donors)]], filled.dtype)
+
+    def find_donors(tile: Tile) -> np.ndarray:
+        tile.squared_distances(donors)
+        return tile.find_nearest()
+
+    needy = counts > 0
+    nearest = take_in(points[needy]).collect(find_donors, len(donors.array), (), np.int32)
+    filled[needy] = np.where(gaps[needy], donors.array[nearest], points[needy])
+    return filled
 
 
 def _projected(points: Any, weights: np.ndarray, n_dimensions: int) -> View:
-    """Onto the leading directions about the frame's origin, where clusters differ most."""
-    from sklearn.utils.extmath import randomized_svd, row_norms
+    """Onto the leading directions about the frame's origin, where clusters differ most.
 
-    axes = randomized_svd(points, n_dimensions, n_iter=2, flip_sign=False, random_state=0)[2]
-    projected = points @ axes.T
+    Subspace iteration: scikit-learn's randomized SVD would take longer than many a whole fit.
+    """
+    n_rows = points.shape[0]
+    projected = np.random.default_rng(0).standard_normal((n_rows, min(n_dimensions, n_rows)))
+    for _ in range(POWER_STEPS):
+        projected = points @ qr(points.T @ projected, mode="economic", check_finite=False)[0]
     lengths = row_norms(points, squared=True)
     residuals = lengths - row_norms(projected, squared=True)
     return View(projected, weights, np.where(residuals > 1e-12 * lengths, residuals, 0))

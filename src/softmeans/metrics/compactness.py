@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import pdist
 
 from softmeans.engine.frame import Frame
-from softmeans.engine.intake import DOUBLE, take_in
+from softmeans.engine.intake import take_in
 from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
 from softmeans.engine.threads import single_threaded_blas
@@ -34,15 +34,16 @@ def fukuyama_sugeno(
     X: Any, U: ArrayLike, centers: ArrayLike, m: float = 2.0, *, sample_weight: Any = None
 ) -> float:
     """Return J − Σ u^m ‖center − the data's mean‖². Lower is better."""
-    sums, framed_centers, frame = _add_up(X, U, centers, m, sample_weight, wants_mean=True)
+    sums, framed_centers, frame, scale = _add_up(X, U, centers, m, sample_weight, wants_mean=True)
     between = sums["pull"] @ ((framed_centers - weighted_means(sums)) ** 2).sum(axis=1)
-    return float(frame.in_data_units(sums["objective"] - between, 2))
+    return float(frame.in_data_units(sums["objective"] - between, 2) / scale)
 
 
 class _Totals(NamedTuple):
     sums: Sums
     centers: np.ndarray
     frame: Frame
+    weight_scale: float
 
 
 def _add_up(
@@ -57,19 +58,25 @@ def _add_up(
         )
     if m is None or not 1 <= m < math.inf:
         raise ValueError(f"m={m!r} is not allowed. Give a finite number of at least 1.")
-    shift = data.frame.shift if data.is_sparse else np.median(centers, axis=0)
+    data.dtype = np.promote_types(data.dtype, given.u.dtype)
+    middle = np.sort(centers, axis=0)[len(centers) // 2].astype(data.dtype).astype(np.float64)
+    shift = data.frame.shift if data.is_sparse else middle
     data.frame = frame = Frame(shift, math.frexp(np.abs(centers - shift).max())[1])
-    data.dtype, data.weight_scale = DOUBLE, 1.0
-    points = Points(frame.enter(centers), DOUBLE)
+    points = Points(frame.enter(centers), data.dtype)
 
     def visit(tile: Tile, sums: Sums) -> None:
         tile.squared_distances(points)
-        pulls = given.block(slice(tile.offset, tile.offset + tile.n)) ** m
-        sums.add("objective", tile.total(np.einsum("ij,ji->i", pulls, tile.d, out=tile.cost)))
-        sums.add("weight", tile.w.sum())
+        pulls, is_plain = tile.weights, data.weights is None and tile.empty is None
+        u = given.block(slice(tile.offset, tile.offset + tile.n), tile.dtype).T
+        pulls = np.square(u, out=pulls) if m == 2 else np.power(u, float(m), out=pulls)
+        if not is_plain:
+            pulls *= tile.w
+        sums.add("objective", float(np.vecdot(pulls, tile.d).sum(dtype=np.float64)))
+        sums.add("weight", tile.n if is_plain else tile.w.sum(dtype=np.float64))
         if wants_mean:
-            sums.add("pull", tile.w @ pulls)
+            sums.add("pull", pulls.sum(axis=1, dtype=np.float64))
             tile.add_weighted_rows(tile.w[None], sums)
 
     with single_threaded_blas():
-        return _Totals(data.fold(visit, given.n_clusters), points.array, frame)
+        sums = data.fold(visit, given.n_clusters)
+    return _Totals(sums, frame.enter(centers), frame, data.weight_scale)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from softmeans.engine.intake import as_weights
 from softmeans.engine.threads import run_in_order, single_threaded_blas
@@ -33,8 +33,8 @@ class Memberships:
         self.w = None if sample_weight is None else as_weights(sample_weight, self.u)[0]
         self.total_weight = self.n_rows if self.w is None else float(self.w.sum(dtype=np.float64))
 
-    def block(self, rows: slice) -> np.ndarray:
-        u = np.asarray(self.u[rows], np.float64)
+    def block(self, rows: slice, dtype: DTypeLike = np.float64) -> np.ndarray:
+        u = np.asarray(self.u[rows], dtype)
         least, most = u.min(), u.max()
         if not 0 <= least <= most <= 1 + 1e-6:
             raise ValueError(

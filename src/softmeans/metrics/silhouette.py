@@ -7,10 +7,14 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, issparse
 
 from softmeans.engine.intake import take_in
+from softmeans.engine.points import Points
+from softmeans.engine.threads import single_threaded_blas
+from softmeans.engine.tile import Tile
 from softmeans.metrics.memberships import Memberships
 
 EUCLIDEAN = ("euclidean", "sqeuclidean")
 BLOCK_MEGABYTES = 8
+BLOCK_ROWS = 1000
 FEWEST_SAMPLED_ROWS = 20  # of each cluster
 
 
@@ -53,7 +57,6 @@ def fuzzy_silhouette(
     elif not issparse(rows) and metric in EUCLIDEAN:
         has_value = ~np.isnan(rows).all(axis=1)
         rows, picks = rows[has_value], picks[has_value]
-        rows -= np.nanmedian(rows, axis=0)  # Distances from products cancel far from the origin.
 
     labels = np.unique(labels[picks], return_inverse=True)[1]
     if not labels.any():
@@ -77,29 +80,51 @@ def _silhouettes(
     rows: Any, metric: Any, labels: np.ndarray, weights: np.ndarray, selves: np.ndarray
 ) -> np.ndarray:
     """`selves` is the part of each row's weight that is the row itself, and not a copy of it."""
+    places = np.arange(len(labels))
+    members = csr_array((weights, (labels, places)))
+    sizes, totals = members.sum(axis=1), _totals_by_cluster(rows, metric, members)
+    others = sizes[labels] - selves
+    is_alone = others <= 1e-9 * sizes[labels]
+    within = totals[places, labels] / np.where(is_alone, 1, others)
+    totals[places, labels] = np.inf
+    between = (totals / sizes).min(axis=1)
+    larger = np.maximum(within, between)
+    return np.where(is_alone, 0, between - within) / np.where(larger > 0, larger, 1)
+
+
+def _totals_by_cluster(rows: Any, metric: Any, members: csr_array) -> np.ndarray:
+    """n×k weighted sums of distances, from a block of rows at a time."""
+    options = {"metric": metric}
+    if metric in EUCLIDEAN and not issparse(rows):
+        if not np.isnan(rows).any():
+            return _euclidean_totals(rows, metric == "sqeuclidean", members)
+        rows = rows - np.nanmedian(rows, axis=0)  # Products cancel far from the origin.
+        options = {"metric": "nan_euclidean", "squared": metric == "sqeuclidean"}
     from sklearn.metrics import pairwise_distances_chunked
 
-    options = {"metric": metric}
-    if has_gaps := metric in EUCLIDEAN and not issparse(rows) and np.isnan(rows).any():
-        options = {"metric": "nan_euclidean", "squared": metric == "sqeuclidean"}
-    members = csr_array((weights, (labels, np.arange(len(labels)))))
-    sizes = members.sum(axis=1)
-
-    def of_block(d: np.ndarray, start: int) -> np.ndarray:
-        places = np.arange(len(d))
-        own = labels[start + places]
-        if has_gaps:  # Rows with no feature in common are as far as the usual.
-            d = np.where(np.isnan(d), np.nanmean(d, axis=1, keepdims=True), d)
-        totals = d @ members.T.toarray() if len(sizes) <= 64 else (members @ d.T).T
-        others = sizes[own] - selves[start + places]
-        is_alone = others <= 1e-9 * sizes[own]
-        within = totals[places, own] / np.where(is_alone, 1, others)
-        totals[places, own] = np.inf
-        between = (totals / sizes).min(axis=1)
-        larger = np.maximum(within, between)
-        return np.where(is_alone, 0, between - within) / np.where(larger > 0, larger, 1)
+    def add_up(d: np.ndarray, _: int) -> np.ndarray:
+        if (unknown := np.isnan(d)).any():  # Rows with no feature in common are as far as usual.
+            d[unknown] = d[~unknown].mean()
+        return np.asarray(d @ members.T)
 
     blocks = pairwise_distances_chunked(
-        rows, reduce_func=of_block, working_memory=BLOCK_MEGABYTES, **options
+        rows, reduce_func=add_up, working_memory=BLOCK_MEGABYTES, **options
     )
     return np.concatenate(list(blocks))
+
+
+def _euclidean_totals(rows: np.ndarray, is_squared: bool, members: csr_array) -> np.ndarray:
+    rows = rows - rows[0]  # On wide data, products would cancel far from the origin.
+    totals = np.zeros(members.shape[::-1])
+    data = take_in(rows)
+    for first in range(0, len(rows), BLOCK_ROWS):
+        block = slice(first, first + BLOCK_ROWS)
+        points, shares = Points(rows[block], data.dtype), members[:, block]
+
+        def add_up(tile: Tile, points: Points = points, shares: Any = shares) -> np.ndarray:
+            tile.squared_distances(points)
+            return (shares @ (tile.d if is_squared else np.sqrt(tile.d, out=tile.d))).T
+
+        with single_threaded_blas():
+            totals += data.collect(add_up, len(points.array), totals.shape[1:], np.float64)
+    return totals

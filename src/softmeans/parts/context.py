@@ -69,8 +69,7 @@ class Context:
     @cached_property
     def view(self) -> View:
         """The rows of `sample` as a cloud of points."""
-        n_dimensions = min(max(self.n_clusters + 8, 32), 64)
-        return view_of(self.sample, self.distance.embed(self.sample), n_dimensions)
+        return view_of(self.sample, self.distance.embed(self.sample), self.n_clusters)
 
     @property
     def _search_size(self) -> int:

@@ -18,8 +18,8 @@ Four = tuple[float, float, float, float]
 
 
 @kernel
-def squared_distances(columns: np.ndarray, centers: np.ndarray, out: np.ndarray) -> None:
-    """out[j, i] = ‖column i − center j‖²"""
+def squared_distances(columns: np.ndarray, centers: np.ndarray, out: np.ndarray, at: int) -> None:
+    """out[j, at + i] = ‖column i − center j‖²"""
     last = len(centers) - 1
     for i in range(0, columns.shape[1], width(out)):
         for j0 in range(0, last + 1, GROUP):
@@ -30,10 +30,10 @@ def squared_distances(columns: np.ndarray, centers: np.ndarray, out: np.ndarray)
                 g0, g1 = x - centers[uint64(j0), f], x - centers[uint64(j1), f]
                 g2, g3 = x - centers[uint64(j2), f], x - centers[uint64(j3), f]
                 d0, d1, d2, d3 = d0 + g0 * g0, d1 + g1 * g1, d2 + g2 * g2, d3 + g3 * g3
-            store(out, j3, i, d3)
-            store(out, j2, i, d2)
-            store(out, j1, i, d1)
-            store(out, j0, i, d0)
+            store(out, j3, at + i, d3)
+            store(out, j2, at + i, d2)
+            store(out, j1, at + i, d1)
+            store(out, j0, at + i, d0)
 
 
 @kernel
@@ -48,8 +48,8 @@ def _add_scaled(total: Four, factor: float, x: Four) -> Four:
 
 @kernel
 def add_products(weights: np.ndarray, columns: np.ndarray, out: np.ndarray) -> None:
-    """out += weights @ columns.T"""
-    last_j, last_f = out.shape[0] - 1, out.shape[1] - 1
+    """Add weights @ columns.T to the first columns of `out`."""
+    last_j, last_f = len(weights) - 1, len(columns) - 1
     zero = weights.dtype.type(0)
     for j in range(0, last_j + 1, GROUP):
         w0, w1 = weights[j], weights[min(j + 1, last_j)]

@@ -4,10 +4,7 @@ import numpy as np
 from numba import uint64
 
 from softmeans.engine.jit import kernel
-from softmeans.engine.kernels.dense import squared_lengths
 from softmeans.engine.kernels.lanes import SQUARE, transpose_square
-
-PIECE = 7 * 32
 
 
 @kernel
@@ -23,16 +20,6 @@ def load_columns(raw: np.ndarray, shift: np.ndarray, scale: float, columns: np.n
     for i in range(in_squares, n_rows):
         for feature in range(n_features):
             columns[feature, i] = (raw[i, feature] - shift[feature]) * factor
-
-
-@kernel
-def measure_rows(raw: np.ndarray, shift: np.ndarray, scale: float, lengths: np.ndarray) -> None:
-    """The rows' squared lengths, without leaving a copy of them."""
-    n_rows, n_features = raw.shape
-    piece = np.empty((n_features, PIECE), lengths.dtype)
-    for first in range(0, n_rows, PIECE):
-        load_columns(raw[first : first + PIECE], shift, scale, piece)
-        squared_lengths(piece, lengths[first : first + PIECE])
 
 
 @kernel

@@ -46,8 +46,7 @@ class Manhattan(Distance):
         return not isinstance(other, Means)
 
     def measure(self, tile: Tile, state: State) -> None:
-        dense = cast(DenseTile, tile)
-        dense.sum_gaps(dense.columns, Points.centers_of(state, tile.dtype), squared=False)
+        cast(DenseTile, tile).sum_gaps(Points.centers_of(state, tile.dtype), squared=False)
 
 
 @dataclass(frozen=True)

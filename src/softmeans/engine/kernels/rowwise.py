@@ -1,0 +1,51 @@
+"""Distances and weighted sums straight from rows as they lie, with no copy of the whole tile."""
+
+import numpy as np
+from numba import uint64
+
+from softmeans.engine.jit import kernel
+from softmeans.engine.kernels.dense import GROUP, squared_distances
+from softmeans.engine.kernels.lanes import load, store, width, zeros
+from softmeans.engine.kernels.loading import load_columns
+
+ROWS_AT_ONCE = 64
+
+
+@kernel
+def measure_rows(
+    raw: np.ndarray,
+    shift: np.ndarray,
+    scale: float,
+    centers: np.ndarray,
+    piece: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    """Squared distances, by way of a transposed `piece` that stays in the cache."""
+    for first in range(0, len(raw), piece.shape[1]):
+        load_columns(raw[first : first + piece.shape[1]], shift, scale, piece)
+        squared_distances(piece, centers, out, first)
+
+
+@kernel
+def add_rows(
+    raw: np.ndarray, shift: np.ndarray, scale: float, weights: np.ndarray, totals: np.ndarray
+) -> None:
+    """totals += weights @ the rows in the frame. `shift` is 1×p."""
+    last = len(totals) - 1
+    for first in range(0, len(raw), ROWS_AT_ONCE):
+        for f in range(0, raw.shape[1], width(raw)):
+            origin = load(shift, 0, f)
+            for j0 in range(0, last + 1, GROUP):
+                j1, j2, j3 = min(j0 + 1, last), min(j0 + 2, last), min(j0 + 3, last)
+                w0, w1, w2, w3 = weights[j0], weights[j1], weights[j2], weights[j3]
+                t0 = t1 = t2 = t3 = zeros(raw)
+                for i in range(uint64(first), uint64(min(first + ROWS_AT_ONCE, len(raw)))):
+                    x = load(raw, i, f) - origin
+                    x = x if scale == 1 else x * scale
+                    t0, t1, t2, t3 = t0 + x * w0[i], t1 + x * w1[i], t2 + x * w2[i], t3 + x * w3[i]
+                t0, t1 = t0 + load(totals, j0, f), t1 + load(totals, j1, f)
+                t2, t3 = t2 + load(totals, j2, f), t3 + load(totals, j3, f)
+                store(totals, j3, f, t3)
+                store(totals, j2, f, t2)
+                store(totals, j1, f, t1)
+                store(totals, j0, f, t0)
