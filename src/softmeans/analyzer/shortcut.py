@@ -22,10 +22,12 @@ SHORTEST_PIECE = 256
 
 def sweep_plainly(tile: Tile, state: State, sums: Sums) -> bool:
     """Add a tile's sums, if it has many short, complete rows that lie one after another."""
-    if type(tile) is not DenseTile or not tile.goes_in_pieces or tile.has_long_rows:
+    if type(tile) is not DenseTile or not tile.goes_in_pieces:
         return False
     k, p, size = state.n_clusters, tile.n_features, tile.dtype.itemsize
     n_lines = p + 2 * k + 2
+    if p * size * SHORTEST_PIECE > PIECE_BYTES:
+        return False
     piece = min(max(PIECE_BYTES // (n_lines * size), SHORTEST_PIECE), LONGEST_PIECE)
     line = 64 // size
     piece = (-(-tile.n // (-(-tile.n // piece) * line)) | 1) * line  # Even pieces, of odd lines.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from softmeans.engine.kernels import dense, loading, rowwise
+from softmeans.engine.kernels import dense, lanes, loading, rowwise
 from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
 from softmeans.engine.tile import Tile
@@ -10,7 +10,7 @@ from softmeans.engine.tile import Tile
 # A tile with more values than this is read in pieces, unless a part asks for its columns.
 MANY_VALUES = 16_384
 # From this many bytes a row fills vectors by itself, and its sums need no transposition.
-LONG_ROW_BYTES = 512
+LONG_ROW_BYTES = 256
 PIECE_BYTES = 16_384
 
 
@@ -21,7 +21,6 @@ class DenseTile(Tile):
         super()._resize(n)
         self._shift = self.frame.shift.astype(self.dtype)
         self._scale = self.frame.scale
-        self.has_long_rows = self.n_features * self.dtype.itemsize >= LONG_ROW_BYTES
 
     def _read(self, is_complete: bool) -> None:
         self._has_columns = self._has_rows = False
@@ -106,8 +105,8 @@ class DenseTile(Tile):
         if not self.goes_in_pieces:
             dense.squared_distances(self.columns, centers, out, 0)
             return
-        # Whole vectors of the widest kind, 256 bytes each.
-        length = max(PIECE_BYTES // (256 * self.n_features), 1) * 256 // self.dtype.itemsize
+        n_vectors = max(PIECE_BYTES // (lanes.BYTES * self.n_features), 1)
+        length = n_vectors * lanes.BYTES // self.dtype.itemsize
         piece = self.memory("piece", self.n_features * length).reshape(-1, length)
         rowwise.measure_rows(*self.unloaded(), centers, piece, out)
 
@@ -123,7 +122,7 @@ class DenseTile(Tile):
         if self.coverage is not None:
             dense.add_products(weights, self.columns, totals)
             dense.add_products(weights, self.present, sums.zeros("partial mass", (k, p)))
-        elif self.has_long_rows and self.goes_in_pieces:
+        elif p * self.dtype.itemsize >= LONG_ROW_BYTES and self.goes_in_pieces:
             (raw, shift, scale), products = self.unloaded(), np.zeros((k, p), self.dtype)
             rowwise.add_rows(raw, shift[None], scale, weights, products)
             totals[:, :-1] += products

@@ -9,13 +9,14 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, overload, register_model
 
-# Four totals and the rows that they read must fit in the registers.
-BYTES = 256 if binding.get_host_cpu_features().get("avx512f") else 64
+# Two registers: four totals of that size, and what is added to them, then spill none.
+BYTES = 128 if "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features()) else 64
 SQUARE = 8
 INDEX = ir.IntType(32)
 
@@ -61,13 +62,10 @@ def load(_: Any, array: Any, line: Any, start: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
         pointer, room = _locate(context, builder, array, vector, *arguments)
         result = cgutils.alloca_once(builder, vector)
-        with builder.if_else(builder.icmp_signed(">=", room, room.type(vector.count))) as (
-            all_,
-            few,
-        ):
-            with all_:
+        with _by_room(builder, room, vector) as (whole, part):
+            with whole:
                 builder.store(builder.load(pointer, align=1, typ=vector), result)
-            with few:
+            with part:
                 masked = pointer, INDEX(1), _first(builder, room, vector.count), vector(None)
                 builder.store(
                     _call(builder, "llvm.masked.load.{}.p0", vector, vector, masked), result
@@ -85,13 +83,10 @@ def store(_: Any, array: Any, line: Any, start: Any, values: Any) -> Any:
         *place, value = arguments
         vector = value.type
         pointer, room = _locate(context, builder, array, vector, *place)
-        with builder.if_else(builder.icmp_signed(">=", room, room.type(vector.count))) as (
-            all_,
-            few,
-        ):
-            with all_:
+        with _by_room(builder, room, vector) as (whole, part):
+            with whole:
                 builder.store(value, pointer, align=1)
-            with few:
+            with part:
                 masked = value, pointer, INDEX(1), _first(builder, room, vector.count)
                 _call(builder, "llvm.masked.store.{}.p0", vector, ir.VoidType(), masked)
 
@@ -175,6 +170,10 @@ def _locate(
     length = builder.extract_value(parts.shape, 1)
     pointer = builder.gep(parts.data, [builder.add(builder.mul(line, length), start)])
     return builder.bitcast(pointer, vector.as_pointer()), builder.sub(length, start)
+
+
+def _by_room(builder: Any, room: Any, vector: Any) -> Any:
+    return builder.if_else(builder.icmp_signed(">=", room, room.type(vector.count)), likely=True)
 
 
 def _spread(builder: Any, value: Any, count: int) -> Any:
