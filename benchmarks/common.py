@@ -2,12 +2,14 @@
 
 import subprocess
 import sys
+import threading
 import time
 import warnings
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 POINT_SETS = sorted(path.name.split(".")[0] for path in DATA.glob("points/*.csv.gz"))
@@ -40,7 +42,26 @@ def sweep_time(fit, few=2, many=12, budget=1.0):
     return (long - short) / (many - few)
 
 
+def with_peak_memory(work):
+    """Return the result, and the most MB that the process owned meanwhile; mapped files aside."""
+    process, peak, done = psutil.Process(), 0, threading.Event()
+
+    def watch():
+        nonlocal peak
+        while not done.wait(0.005):
+            memory = process.memory_info()
+            peak = max(peak, memory.rss - memory.shared)
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    result = work()
+    done.set()
+    watcher.join()
+    return result, peak / 1e6
+
+
 def in_new_process(code, **options):
+    options["cwd"] = Path(__file__).parent
     return subprocess.run(
         [sys.executable, "-c", code], check=True, capture_output=True, text=True, **options
     ).stdout

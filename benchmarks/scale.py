@@ -1,13 +1,21 @@
 """Memory maps, Dask, sparse matrices and streams."""
 
 import tempfile
-import threading
+from functools import partial
 from pathlib import Path
 
 import dask.array as da
 import numpy as np
-import psutil
-from common import POINT_SETS, best_time, blobs, in_new_process, point_set, print_table, sweep_time
+from common import (
+    POINT_SETS,
+    best_time,
+    blobs,
+    in_new_process,
+    point_set,
+    print_table,
+    sweep_time,
+    with_peak_memory,
+)
 from distributed import Client, LocalCluster, wait
 from scipy import sparse
 from sklearn.cluster import KMeans
@@ -20,24 +28,10 @@ PLAIN = {"m": 2, "accelerate": False, "tol": 0, "compute_labels": False}
 
 def fit_mapped(path, n_rows):
     """Print the seconds of a fit, and the most memory that this process owned meanwhile."""
-    rows, process, peak, done = (
-        np.load(path, mmap_mode="r")[:n_rows],
-        psutil.Process(),
-        [0],
-        threading.Event(),
-    )
-
-    def watch():
-        while not done.wait(0.02):
-            memory = process.memory_info()
-            peak[0] = max(peak[0], memory.rss - memory.shared)
-
-    threading.Thread(target=watch).start()
-    print(
-        best_time(lambda: FuzzyCMeans(8, compute_labels=False, random_state=0).fit(rows), fewest=2),
-        peak[0] / 1e6,
-    )
-    done.set()
+    rows = np.load(path, mmap_mode="r")[:n_rows]
+    fit = partial(FuzzyCMeans(8, compute_labels=False, random_state=0).fit, rows)
+    memory = with_peak_memory(fit)[1]
+    print(best_time(fit, 4), memory)
 
 
 def memory_map():
@@ -54,9 +48,7 @@ def memory_map():
         (tenth, _), (whole, memory) = (
             map(
                 float,
-                in_new_process(
-                    f"import scale; scale.fit_mapped({path!r}, {n})", cwd=Path(__file__).parent
-                ).split(),
+                in_new_process(f"import scale; scale.fit_mapped({path!r}, {n})").split(),
             )
             for n in (n_rows // 10, n_rows)
         )

@@ -24,14 +24,14 @@ from {} import {} as Model
 Model(3, random_state=0).fit(load_iris().data)
 """
 MEMORY = """
-import resource, numpy
+import time, numpy
+from common import with_peak_memory
 from softmeans import FuzzyCMeans
 X = numpy.random.default_rng(0).random((10_000_000, 3))
-FuzzyCMeans(50, max_iter=2, tol=0).fit(X[:3000])
-before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-model = FuzzyCMeans(50, random_state=0).fit(X)
-after = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-print(((after - before) * 1024 - model.labels_.nbytes) / 1e6)
+FuzzyCMeans(3).fit(X[:20_000])
+before = with_peak_memory(lambda: time.sleep(0.1))[1]
+model, peak = with_peak_memory(lambda: FuzzyCMeans(50, random_state=0).fit(X))
+print(peak - before - model.labels_.nbytes / 1e6)
 """
 
 

@@ -120,5 +120,7 @@ def _check_shapes(state: State, frame: Frame, centers: np.ndarray, cycle: Cycle)
     is_sound &= (
         k * p > 0 and frame.shift.shape == (p,) and centers.dtype in (np.float32, np.float64)
     )
-    if not (is_sound and np.isfinite(state.centers).all() and np.isfinite(frame.shift).all()):
+    is_sound &= ("m" in state.shared) == cycle.membership_rule.uses_m and state.m >= 1
+    values = frame.shift, *state.clusters.values(), *state.shared.values()
+    if not is_sound or any(np.isnan(value).any() for value in values):
         raise ValueError("the analyzer's arrays do not fit together")

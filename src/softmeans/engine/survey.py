@@ -196,13 +196,13 @@ def distinct_rows(data: Data, enough: int) -> np.ndarray:
 def has_distinct_rows(data: Data, count: int) -> bool:
     """Whether `count` rows differ. A glance at a few rows usually settles it."""
     few = probe(data) if count <= PROBE_ROWS // 2 else data
-    if isinstance(few, LocalData) and few.is_complete and not few.frame.unit_rows:
+    if isinstance(few, LocalData) and not few.frame.unit_rows:
         glanced = [
             _fingerprint(few.rows, i)
             for i in range(min(few.n_rows, 2 * count))
             if few.weights is None or few.weights[i] > 0
         ]
-        if len(set(glanced)) >= count:
+        if len(set(glanced)) >= count + (not few.is_complete):  # One of them may have no value.
             return True
     return any(len(distinct_rows(rows, count)) == count for rows in dict.fromkeys([few, data]))
 

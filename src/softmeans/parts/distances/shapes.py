@@ -158,7 +158,9 @@ class Gaussian(_CovarianceDistance):
         tile.d *= 0.5
 
     def update(self, state: State, sums: Sums, data: Data) -> State:
-        mass = np.maximum(sums["moments"][:, -1, -1], np.finfo(np.float64).tiny)
+        mass = sums["moments"][:, -1, -1]
+        # A cluster that lost all its rows has a new place, and needs a chance to win some there.
+        mass = np.where(mass > 0, mass, mass.sum() / len(mass) / 100)
         priors = np.maximum(mass / mass.sum(), np.finfo(np.float64).tiny)
         return super().update(state, sums, data).with_clusters(priors=priors)
 
