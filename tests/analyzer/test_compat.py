@@ -7,7 +7,7 @@ import skfuzzy
 from numpy.testing import assert_allclose, assert_array_equal
 from skfuzzy.cluster.tests import test_cmeans as their_tests
 from sklearn.datasets import load_digits
-from textbook import blobs
+from textbook import blobs, finds_all
 
 from softmeans import MergedCentersWarning
 from softmeans.compat import skfuzzy as ours
@@ -63,6 +63,8 @@ def test_where_scikit_fuzzy_is_wrong():
     centers, u, *_ = ours.cmeans(DATA, 3, 2, 1e-6, 100, seed=0)
     assert_allclose(ours.cmeans(DATA * 1e-150, 3, 2, 1e-6, 100, seed=0)[1], u, atol=1e-9)
     assert_array_equal(ours.cmeans_predict(centers.T, centers, 2, 0.005, 10)[0], np.eye(3))
+    flat = ours.cmeans(DATA, 3, 1000, 0.005, 1000, seed=0)[0]
+    assert finds_all(flat, centers)
     assert set(ours.cmeans(DATA, 3, 1, 0.005, 100, seed=0)[1].ravel()) == {0, 1}
     with pytest.warns(MergedCentersWarning, match="collapsed") as caught:
         ours.cmeans(load_digits().data.T, 10, 2, 0.005, 1000, seed=0)
@@ -71,3 +73,14 @@ def test_where_scikit_fuzzy_is_wrong():
         ours.cmeans(DATA, 3, 0.5, 0.005, 100)
     with pytest.raises(ValueError, match="transposed"):
         ours.cmeans(DATA[:2].T, 3, 2, 0.005, 100)
+
+
+@pytest.mark.parametrize("maxiter", [2.5, 1e3, np.inf])
+def test_maxiter_need_not_be_an_integer(maxiter):
+    arguments = DATA, 3, 2, 0.005, maxiter
+    assert_same(ours.cmeans(*arguments, seed=0), skfuzzy.cmeans(*arguments, seed=0))
+
+
+def test_a_sample_with_no_value_gets_equal_memberships():
+    u = ours.cmeans_predict(np.full((3, 1), np.nan), DATA.T[::100], 2, 0.005, 10)[0]
+    assert_allclose(u, 1 / 3)

@@ -153,6 +153,9 @@ def test_reordered_columns_are_named():
     model = sm.FuzzyCMeans(3).fit(frame)
     with pytest.raises(ValueError, match=r"\['length', 'width'\].*\['width', 'length'\]"):
         model.predict(frame[["width", "length"]])
+    years = pd.DataFrame(X, columns=[2020, 2021])
+    with pytest.raises(ValueError, match=r"\[2020, 2021\].*\[2021, 2020\]"):
+        model.fit(years).predict(years[[2021, 2020]])
 
 
 def test_a_new_fit_forgets_the_old_one():

@@ -1,4 +1,5 @@
 import os
+import pickle
 import signal
 from dataclasses import dataclass
 
@@ -39,8 +40,19 @@ def test_a_data_frame_with_gaps_and_default_settings():
     model = FuzzyCMeans(random_state=0).fit(lazy)
     assert finds_all(model.cluster_centers_, BLOB_CENTERS + 2)
     assert_array_equal(model.predict(lazy).compute(), model.predict(frame))
+    assert_array_equal(pickle.loads(pickle.dumps(model)).predict(frame), model.predict(frame))
     with pytest.raises(ValueError, match="same order"):
         model.predict(lazy[["b", "a"]])
+
+
+def test_a_column_of_weights_and_a_mask():
+    wanted = FuzzyCMeans(m=2, **PLAIN).fit(X).cluster_centers_
+    rows = np.vstack([X, [1e6, 1e6]])
+    frame = dd.from_pandas(pd.DataFrame(rows).assign(w=rows[:, 0] < 1e5), npartitions=3)
+    model = FuzzyCMeans(m=2, **PLAIN).fit(frame[[0, 1]], sample_weight=frame["w"])
+    assert_allclose(model.cluster_centers_, wanted)
+    masked = da.ma.masked_greater(da.from_array(rows, (9000, 2)), 1e5)
+    assert_allclose(model.fit(masked).cluster_centers_, wanted)
 
 
 @pytest.mark.parametrize("method", NOT_SUMS)

@@ -89,3 +89,14 @@ def test_the_silhouette_of_many_rows_needs_little_memory():
 def test_bad_memberships_are_refused(bad, words):
     with pytest.raises(ValueError, match=words):
         metrics.xie_beni(X, bad, C, 2)
+
+
+def test_a_row_for_each_cluster_is_refused():
+    with pytest.raises(ValueError, match=r"U\.T"):
+        metrics.partition_coefficient(U.T)
+
+
+def test_weights_that_are_shares_count_as_rows():
+    other, shares = np.roll(SPECIES, 20), np.full(150, 1 / 150)
+    found = metrics.fuzzy_adjusted_rand(SPECIES, other, sample_weight=shares)
+    assert found == pytest.approx(adjusted_rand_score(SPECIES, other))

@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
+from sklearn.utils import get_tags
 from textbook import BLOB_CENTERS, blobs, finds_all
 
 import softmeans as sm
 from softmeans import FuzzyCMeans
+from softmeans.analyzer.methods import METHODS
 
 PLAIN = {"m": 1.4, "accelerate": False, "tol": 0, "max_iter": 5}
 
@@ -27,7 +29,7 @@ def peak_bytes(work):
 @pytest.mark.parametrize("distance", ["euclidean", "cosine"])
 @pytest.mark.parametrize("k", [3, 20])
 def test_sparse_equals_dense(distance, k):
-    matrix = sparse.random_array((20_000, 60), density=0.05, rng=0, format="csr")
+    matrix = sparse.random_array((20_000, 60), density=0.05, random_state=0, format="csr")
     rows, weights = matrix.toarray(), np.arange(20_000) % 3
     model = FuzzyCMeans(
         init=np.random.default_rng(0).random((k, 60)) / 9, distance=distance, **PLAIN
@@ -87,3 +89,22 @@ def test_a_stream_keeps_its_numbers_and_takes_any_later_batch():
 def test_a_stream_goes_on_from_a_fit(preset):
     model = preset(3, random_state=0).fit(blobs(BLOB_CENTERS[:2]))
     assert finds_all(model.partial_fit(blobs(BLOB_CENTERS[2:])).cluster_centers_, BLOB_CENTERS)
+
+
+@pytest.mark.parametrize("method", [name for name in METHODS if name != "medoids"])
+def test_one_more_row_changes_a_fit_little(method):
+    rows = blobs(12 * np.eye(3, 10), 1000)
+    model = METHODS[method](n_clusters=3, random_state=0)
+    given = sparse.csr_array(rows) if get_tags(model).input_tags.sparse else rows
+    before = model.fit(given).predict_proba(rows)
+    assert_allclose(model.partial_fit(given[:1]).predict_proba(rows), before, atol=0.05)
+
+
+def test_a_stored_fit_holds_no_rows_and_goes_on_from_its_centers():
+    rows = blobs()
+    stored = pickle.dumps(FuzzyCMeans(4, m=1.5, random_state=0).fit(rows))
+    assert rows[7].tobytes() not in stored
+    model = pickle.loads(stored).partial_fit(blobs([[30, 30]]))
+    assert finds_all(model.cluster_centers_, [*BLOB_CENTERS, [30, 30]])
+    with pytest.raises(ValueError, match="covariances"):
+        pickle.loads(pickle.dumps(sm.GathGeva(3).fit(rows))).partial_fit(rows)

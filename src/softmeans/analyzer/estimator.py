@@ -48,6 +48,9 @@ class Analyzer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
     def _keeps_labels(self) -> bool:
         return True
 
+    def _note_fit(self, fit: Fit) -> None:
+        """Keep whatever else is needed of a finished fit."""
+
     def _parts(self) -> dict[str, Any]:
         """The parts of the cycle by parameter name. Those left out follow the others."""
         raise NotImplementedError
@@ -78,6 +81,7 @@ class Analyzer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
             warn_if_unconverged(fit, outcome)
             warn_if_merged(fit, outcome, result.solution.state)
         self._adopt(result)
+        self._note_fit(fit)
         note_columns(self, X, data.n_features)
         if self._keeps_labels:
             self.labels_ = labels if fills_labels else result.solution.labels(data)
@@ -132,8 +136,10 @@ class Analyzer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
         """Become fitted from the `export_state` of an estimator with the same parameters."""
         self._adopt(Result.from_arrays(arrays, assemble(self._parts())))
         self.n_features_in_ = self.cluster_centers_.shape[1]
+        self._columns = None
         if "feature_names" in arrays:
             self.feature_names_in_ = np.asarray(arrays["feature_names"]).astype(object)
+            self._columns = self.feature_names_in_.tolist()
         return self
 
     def _training_data(self, X: Any, sample_weight: Any, settings: Settings) -> Data:

@@ -10,7 +10,14 @@ import numpy as np
 from softmeans.analyzer.extrapolation import Extrapolation
 from softmeans.analyzer.loop import Outcome, converge
 from softmeans.analyzer.progress import SILENT, Progress
-from softmeans.analyzer.search.fuzziness import USUAL_M, Blur, blur_of, choose_m, first_m
+from softmeans.analyzer.search.fuzziness import (
+    USUAL_M,
+    Blur,
+    blur_limit,
+    blur_of,
+    choose_m,
+    first_m,
+)
 from softmeans.analyzer.search.n_clusters import choose_n_clusters
 from softmeans.analyzer.search.selection import Selection
 from softmeans.analyzer.search.start import Search
@@ -98,7 +105,7 @@ class Fit:
             return blur if self.has_distinct_rows else blur._replace(overlap=0)
 
         top = first_m(self.context.view) if self.n_clusters > 1 else USUAL_M
-        self.m_selection = choose_m(top, blur_at, n_further_m)
+        self.m_selection = choose_m(top, blur_at, blur_limit(self.cycle), n_further_m)
         return trials[self.m_selection.choice]
 
     def begin(self, start: Start, m: float | None, *, calibrates: bool = True) -> State:

@@ -56,24 +56,33 @@ def note_columns(model: Any, X: Any, n_features: int) -> None:
     else:
         vars(model).pop("feature_names_in_", None)
     model.n_features_in_ = n_features
+    model._columns = _labels(X)
 
 
 def check_columns(model: Any, X: Any, n_features: int) -> None:
     """Refuse other columns than those of the fit."""
-    known = getattr(model, "feature_names_in_", None)
+    known, before, now = (
+        getattr(model, "feature_names_in_", None),
+        vars(model).get("_columns"),
+        _labels(X),
+    )
+    if before and now and before != now and set(before) == set(now):
+        # scikit-learn would name no columns, and would pass those whose names are numbers.
+        raise ValueError(
+            "The feature names should match those that were passed during fit.\n"
+            "Feature names must be in the same order as they were in fit.\n"
+            f"The fit had {before}, and X has {now}. Reorder them."
+        )
     if known is None and _is_unnamed(X) and n_features == model.n_features_in_:
         return
-    if known is not None and hasattr(X, "iloc") and X.columns.tolist() == known.tolist():
+    if now and now == before:
         return
-    try:
-        validate_data(model, _header(X, n_features), reset=False, skip_check_array=True)
-    except ValueError as error:
-        if known is None or "same order" not in str(error):
-            raise
-        raise ValueError(
-            f"{error}The fit had {list(known)}, and X has {list(X.columns)}. "
-            "Pass X[model.feature_names_in_]."
-        ) from None
+    validate_data(model, _header(X, n_features), reset=False, skip_check_array=True)
+
+
+def _labels(X: Any) -> list[Any] | None:
+    columns: Any = getattr(X, "columns", None)  # A list in Polars, an index in pandas.
+    return columns if isinstance(columns, list) else getattr(columns, "tolist", lambda: None)()
 
 
 def _is_unnamed(X: Any) -> bool:

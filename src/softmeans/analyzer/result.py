@@ -11,19 +11,18 @@ from softmeans.analyzer.fit import Fit
 from softmeans.analyzer.loop import Outcome
 from softmeans.analyzer.search.selection import Selection
 from softmeans.analyzer.solution import Solution
-from softmeans.analyzer.spacing import typical_distance
 from softmeans.analyzer.sweep import Cycle
 from softmeans.engine.frame import Frame
 from softmeans.engine.state import State
 
 SELECTIONS = ("n_clusters_selection", "m_selection")
 SELECTION_FIELDS = ("choice", "runner_up", "reason", "has_clusters")
-FIGURES = ("centers", "objective", "objective_history", "converged", "sizes", "spread")
+FIGURES = ("centers", "objective", "objective_history", "converged", "sizes")
 
 
 @dataclass(eq=False)
 class Result:
-    """In the data's units. `spread` is the typical distance from a row to its nearest center."""
+    """In the data's units. `sizes` are the weights of the rows that carry each label."""
 
     solution: Solution
     centers: np.ndarray
@@ -31,7 +30,6 @@ class Result:
     objective_history: np.ndarray
     converged: bool
     sizes: np.ndarray
-    spread: float
     n_clusters_selection: Selection | None = None
     m_selection: Selection | None = None
 
@@ -69,11 +67,10 @@ def conclude(fit: Fit, outcome: Outcome, order: np.ndarray | None, labels: Any =
     solution = Solution(
         cycle, state if order is None else state.renumbered(order), data.frame, data.dtype
     )
-    centers, spread = solution.centers(), 0.0
+    centers = solution.centers()
     if cycle.distance.is_precomputed:
         centers = data.rows[solution.state.centers[:, 0].astype(np.intp)].astype(data.dtype)
     elif not cycle.center_rule.picks_rows:
-        spread = typical_distance(data, state) / data.frame.scale
         # From here on the centers are exactly the ones that the user sees.
         shown = solution.state.with_clusters(centers=data.frame.enter(centers))
         solution = replace(solution, state=shown)
@@ -81,9 +78,7 @@ def conclude(fit: Fit, outcome: Outcome, order: np.ndarray | None, labels: Any =
     history = cycle.objective_in_data_units(np.array(outcome.objectives[1:]), data, state)
     history = np.append(history, objective)[: len(outcome.objectives)]
     selections = fit.n_clusters_selection, fit.m_selection
-    return Result(
-        solution, centers, objective, history, outcome.converged, sizes, spread, *selections
-    )
+    return Result(solution, centers, objective, history, outcome.converged, sizes, *selections)
 
 
 def by_coordinates(state: State) -> np.ndarray:

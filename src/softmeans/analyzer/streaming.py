@@ -33,6 +33,17 @@ class StreamingAnalyzer(Analyzer):
     def _keeps_labels(self) -> bool:
         return self.compute_labels
 
+    def _note_fit(self, fit: Fit) -> None:
+        self._summary = Summary.left_by(fit.context) if _takes_streams(self) else None
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if state.get("_summary") and not state["_summary"].n_batches:
+            state["_summary"] = None  # A fitted model is passed on without any training rows.
+        if hasattr(state.get("labels_"), "__dask_graph__"):
+            del state["labels_"]  # They are a recipe that refers to the training rows.
+        return state
+
     @available_if(_takes_streams)
     def partial_fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         """Add a batch to a bounded summary of the stream, and fit that.
@@ -57,8 +68,8 @@ class StreamingAnalyzer(Analyzer):
                 summary = Summary.of(batch, settings.n_clusters or USUAL_LIMIT, settings.seed)
             else:
                 check_columns(self, X, batch.n_features)
-                settings = self._continuing(settings)
-                seen = self._summary or Summary.standing_in_for(before, batch.is_sparse)
+                seen = self._summary or Summary.of_centers(before)
+                settings = replace(self._continuing(settings), m=settings.m or seen.m)
                 summary = seen.joined(batch, self.n_clusters_, settings.seed)
             data = self._training_data(summary.rows, summary.weights, settings)
             fit = Fit(settings, data, progress)

@@ -1,6 +1,6 @@
 """What `partial_fit` remembers of a stream: a bounded, weighted sample of its rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,12 @@ from softmeans.analyzer.result import Result
 from softmeans.engine.data import Data, LocalData
 from softmeans.engine.sample import draw_sample
 from softmeans.engine.survey import census, with_own_frame
+from softmeans.parts.context import Context
 
 FEWEST_ROWS = 10_000
 ROWS_PER_CLUSTER = 200
 MOST_VALUES = 10_000_000
-STAND_INS_PER_CLUSTER = 40
+MOST_VALUES_LEFT = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Summary:
     rows: Any
     weights: np.ndarray
     n_batches: int = 0
+    m: float | None = None  # Bare centers say nothing of the fuzziness, so it is then kept.
 
     @staticmethod
     def of(data: Data, n_clusters: int, seed: int, n_batches: int = 1) -> "Summary":
@@ -42,22 +44,24 @@ class Summary:
         return Summary(kept.rows.astype(data.dtype), weights, n_batches)
 
     @staticmethod
-    def standing_in_for(result: Result, is_sparse: bool) -> "Summary":
-        """A fit keeps none of its rows, so points with its clusters' sizes and spreads stand in."""
-        centers = result.centers
+    def left_by(context: Context) -> "Summary":
+        """The sample that a fit has drawn anyway, so that a stream can go on from there."""
+        kept = context.stage_sample
+        kept = kept if kept.rows.size <= MOST_VALUES_LEFT else context.sample
+        weights = np.ones(kept.n_rows) if kept.weights is None else kept.weights.astype(np.float64)
+        return Summary(kept.rows.astype(kept.dtype), weights)
+
+    @staticmethod
+    def of_centers(result: Result) -> "Summary":
+        """For a model that was stored without rows: its centers, with their clusters' weights."""
+        state = result.solution.state
+        if learned := sorted(result.solution.learned()):
+            raise ValueError(
+                f"partial_fit cannot go on from a stored fit that learned its {learned[0]}, since "
+                "none of its rows were stored. Start anew, or pickle it after partial_fit."
+            )
         weights = np.maximum(result.sizes, result.sizes.max() * 1e-9)
-        if is_sparse:
-            return Summary(sparse.csr_array(centers), weights)
-        k, p = centers.shape
-        offsets = np.random.default_rng(0).normal(size=(k, STAND_INS_PER_CLUSTER // 2, p))
-        if (covariances := result.solution.learned().get("covariances")) is None:
-            offsets *= result.spread / np.sqrt(p)
-        else:
-            variances, axes = np.linalg.eigh(covariances)
-            offsets = (offsets * np.sqrt(np.maximum(variances, 0))[:, None]) @ axes.mT
-        rows = centers[:, None] + np.concatenate([offsets, -offsets], axis=1)
-        weights = np.repeat(weights / STAND_INS_PER_CLUSTER, STAND_INS_PER_CLUSTER)
-        return Summary(rows.reshape(-1, p).astype(centers.dtype), weights)
+        return Summary(result.centers, weights, m=state.shared.get("m"))
 
     def joined(self, batch: Data, n_clusters: int, seed: int) -> "Summary":
         added = Summary.of(batch, n_clusters, seed + 1, self.n_batches + 1)
@@ -67,4 +71,4 @@ class Summary:
             rows = np.concatenate([self.rows, added.rows])
         weights = np.concatenate([self.weights, added.weights])
         both = LocalData(rows, weights, rows.dtype, batch.frame, batch.n_threads, 1 / weights.max())
-        return Summary.of(both, n_clusters, seed, added.n_batches)
+        return replace(Summary.of(both, n_clusters, seed, added.n_batches), m=self.m)

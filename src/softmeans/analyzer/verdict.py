@@ -6,7 +6,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from softmeans.analyzer.fit import Fit
 from softmeans.analyzer.loop import Outcome
-from softmeans.analyzer.search.fuzziness import BLURRED, Blur, blur_of, choose_m, first_m, ladder
+from softmeans.analyzer.search.fuzziness import Blur, blur_limit, blur_of, choose_m, first_m, ladder
 from softmeans.analyzer.spacing import NEARLY_EQUAL, least_gap, typical_distance
 from softmeans.engine.state import State
 
@@ -75,5 +75,9 @@ def _working_m(fit: Fit, failed: float) -> float | None:
 
     if failed < 1.001:
         return None
-    selection = choose_m(next(m for m in ladder(first_m(fit.context.view)) if m < failed), blur_at)
-    return selection.choice if selection.columns["overlap"][-1] < BLURRED else None
+    top, limit = (
+        next(m for m in ladder(first_m(fit.context.view)) if m < failed),
+        blur_limit(fit.cycle),
+    )
+    selection = choose_m(top, blur_at, limit)
+    return selection.choice if selection.columns["overlap"][-1] < limit else None

@@ -47,13 +47,15 @@ def _progress() -> Iterator[None]:
     from rich.progress import Progress, SpinnerColumn, TimeElapsedColumn
 
     mention_compiling()
+    if not sys.stderr.isatty():
+        yield
+        return
     with Progress(
         SpinnerColumn(),
         "{task.description}",
         TimeElapsedColumn(),
         console=Console(stderr=True),
         transient=True,
-        disable=not sys.stderr.isatty(),
     ) as progress:
         task = progress.add_task("Starting")
         token = listener.set(lambda work: progress.update(task, description=work, refresh=True))

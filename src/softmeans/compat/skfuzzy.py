@@ -17,6 +17,7 @@ from softmeans.analyzer.loop import Outcome, iterate
 from softmeans.analyzer.presets import FuzzyCMeans
 from softmeans.analyzer.settings import settings_of, whole_number
 from softmeans.analyzer.solution import Solution
+from softmeans.analyzer.stopping import CentersSettle
 from softmeans.analyzer.sweep import PLAIN, Cycle
 from softmeans.analyzer.verdict import warn_if_merged
 from softmeans.engine.data import Data
@@ -66,12 +67,15 @@ def cmeans(
         iteration, the number of iterations, and the partition coefficient.
     """
     settings = settings_of(FuzzyCMeans(c, m=m, tol=max(error, 0), random_state=0))
-    cycle, rows = _cycle_and_rows(data, metric)
+    (cycle, rows), maxiter = _cycle_and_rows(data, metric), _as_count(maxiter)
     with single_threaded_blas():
         fit = Fit(replace(settings, cycle=cycle), ready_to_fit(rows, cycle))
-        run = _Run(cycle, fit.context, m, error, maxiter, init, seed)
+        run = _Run(cycle, fit.context, m, error, init, seed)
+        # Where scikit-fuzzy's u^m underflows, u is so flat that its change proves nothing.
+        centers = CentersSettle(cycle, fit.data) if m * math.log(c) > 500 else None
         for latest in islice(iterate(cycle, fit.data, fit.begin(run.start, m), run.watch), maxiter):
-            if converged := run.has_settled(latest.sums, latest.state):
+            converged = run.has_settled(latest.sums, latest.state)
+            if converged := converged and (centers is None or centers.holds(latest)):
                 break
         warn_if_merged(fit, Outcome(latest.state, run.jm, converged, None), latest.state, depth=1)
     return fit.data.frame.leave(latest.state.centers), *run.results(latest.state)
@@ -96,7 +100,12 @@ def cmeans_predict(
     u, u0, d, jm, p, fpc
     """
     settings_of(FuzzyCMeans(m=m, tol=max(error, 0)))
-    cycle, rows = _cycle_and_rows(test_data, metric)
+    (cycle, rows), maxiter = _cycle_and_rows(test_data, metric), _as_count(maxiter)
+    if np.shape(cntr_trained)[1:] != (rows.n_features,):
+        raise ValueError(
+            f"cntr_trained has shape {np.shape(cntr_trained)}, but test_data has "
+            f"{rows.n_features} features. Give test_data as features × samples."
+        )
     trained = GivenCenters(cntr_trained)
     with single_threaded_blas():
         rows = with_own_frame(rows, cycle.allows("shifted"), scales=False)
@@ -105,13 +114,20 @@ def cmeans_predict(
         context = Context(rows, cycle.distance, trained.n_clusters, seed=0)
         centers: Any = trained.start(context, trained.n_clusters).centers
         state = State({"centers": centers}, {"m": m})
-        run = _Run(cycle, context, m, error, maxiter, init, seed)
+        run = _Run(cycle, context, m, error, init, seed)
         for _ in range(min(maxiter, 2)):
             if run.has_settled(cycle.sweep(rows, state, run.watch), state):
                 break
         else:  # With fixed centers, every later iteration is the same.
             run.jm += run.jm[-1:] * (maxiter - 2)
     return run.results(state)
+
+
+def _as_count(maxiter: Any) -> int:
+    """scikit-fuzzy takes 1e3 and infinity too."""
+    if isinstance(maxiter, float | np.floating) and maxiter > 0:
+        maxiter = math.ceil(min(float(maxiter), 2**31))
+    return whole_number("maxiter", maxiter, least=1)
 
 
 def _cycle_and_rows(data: Any, metric: Any) -> tuple[Cycle, Data]:
@@ -131,11 +147,9 @@ class _Run:
         context: Context,
         m: float,
         error: float,
-        maxiter: int,
         init: ArrayLike | None,
         seed: int | None,
     ) -> None:
-        whole_number("maxiter", maxiter, least=1)
         self.cycle, self.data, self.error = cycle, context.data, error
         shape = context.n_clusters, self.data.n_rows
         if init is None:
@@ -158,6 +172,8 @@ class _Run:
         self.data.fold(weigh, context.n_clusters)
 
     def watch(self, tile: Tile, sums: Sums) -> None:
+        if tile.empty is not None:
+            tile.u[:, tile.empty] = 1 / tile.n_clusters
         change, jm = _exchange(tile.u, tile.weights, tile.d, self.u, self.weights, tile.offset)
         sums.add("change", change)
         sums.add("jm", jm)

@@ -19,8 +19,10 @@ from softmeans.engine.tile import Tile
 def as_row_chunks(X: Any) -> da.Array:
     """A Dask array or data frame as an array whose chunks are whole rows of known number."""
     if hasattr(X, "to_dask_array"):
-        is_single = all(dtype == np.float32 for dtype in X.dtypes)
+        is_single = all(dtype == np.float32 for dtype in np.atleast_1d(X.dtypes))
         X = X.astype(np.float32 if is_single else np.float64).to_dask_array(lengths=True)
+    if isinstance(X._meta, np.ma.MaskedArray):
+        X = da.ma.filled(X.astype(np.result_type(X.dtype, np.float32)), np.nan)
     if np.isnan(X.shape).any():
         X = X.copy().compute_chunk_sizes()
     return X.rechunk({1: -1}) if X.ndim == 2 and X.numblocks[1] > 1 else X

@@ -16,7 +16,7 @@ FAST_MATH = {"contract", "nsz", "reassoc"}
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile a function on first use, to run without the GIL, and cache it on disk."""
-    compiled = numba.njit(nogil=True, error_model="numpy", fastmath=FAST_MATH)(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", fastmath=FAST_MATH)(function)
     with suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
         compiled.enable_caching()
         if isinstance(getattr(compiled, "_cache", None), FunctionCache) and _CAN_LOAD_QUICKLY:

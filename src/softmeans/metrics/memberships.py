@@ -30,6 +30,11 @@ class Memberships:
                 f"U has shape {self.u.shape}, but there are {n_rows} objects. "
                 "Give a row for each, transposing U if need be."
             )
+        if (total := self.u[:16].sum(axis=1).max()) > 1.1:
+            raise ValueError(
+                f"A row of U sums to {total:.3g}. Give memberships from 0 to 1 that sum to 1 for "
+                "each object; if it has a row for each cluster, as scikit-fuzzy's, pass U.T."
+            )
         self.w = None if sample_weight is None else as_weights(sample_weight, self.u)[0]
         self.total_weight = self.n_rows if self.w is None else float(self.w.sum(dtype=np.float64))
 

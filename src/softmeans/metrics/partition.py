@@ -50,7 +50,8 @@ def fuzzy_adjusted_rand(
     first = Memberships(_as_memberships(U), sample_weight)
     second = Memberships(_as_memberships(V), None, first.n_rows)
     table = np.sum(first.map(lambda u, rows: first.weighted(u, rows).T @ second.block(rows)), 0)
-    n = first.total_weight
+    # Pairs are counted, so weights that are shares, not counts, must stand for whole rows.
+    n = max(first.total_weight, 0 if first.w is None else np.count_nonzero(first.w))
     table *= n / table.sum()  # Memberships may sum to less than 1.
 
     def pairs(counts: np.ndarray) -> float:

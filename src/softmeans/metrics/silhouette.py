@@ -100,6 +100,8 @@ def _totals_by_cluster(rows: Any, metric: Any, members: csr_array) -> np.ndarray
             return _euclidean_totals(rows, metric == "sqeuclidean", members)
         rows = rows - np.nanmedian(rows, axis=0)  # Products cancel far from the origin.
         options = {"metric": "nan_euclidean", "squared": metric == "sqeuclidean"}
+    elif metric == "sqeuclidean":
+        options = {"metric": "euclidean", "squared": True}
     from sklearn.metrics import pairwise_distances_chunked
 
     def add_up(d: np.ndarray, _: int) -> np.ndarray:

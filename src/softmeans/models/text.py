@@ -198,7 +198,7 @@ class TextResult(Result):
         return text_report(self, self._description(), self._words(), self._excerpt)
 
     def _words(self) -> list[list[str]]:
-        words = self.words.groupby("cluster")["word"].agg(list)
+        words = self.words.groupby("cluster")["word"].agg(list).to_dict()
         return [words.get(cluster, []) for cluster in range(len(self.centers))]
 
     def _excerpt(self, row: int, length: int = 160) -> str:

@@ -125,6 +125,11 @@ class MembershipFunction(Function, MembershipRule):
         result = self.function(_read_only(tile.d.T), state.m)
         u, cost = result if isinstance(result, tuple) else (result, None)
         tile.u[:] = self._checked(u, tile.u.T.shape).T
+        if (most := tile.u.max()) > 1 + 1e-5:
+            raise ValueError(
+                f"membership_rule={self!r} returned {most:.3g}. Memberships must lie in [0, 1], "
+                "and should sum to 1."
+            )
         if cost is None:
             np.einsum("ji,ji->i", tile.u**state.m, tile.d, out=tile.cost)
         else:

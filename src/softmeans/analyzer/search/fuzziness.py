@@ -14,6 +14,8 @@ from softmeans.engine.view import View, top_eigenvalue
 
 USUAL_M = 2.0
 BLURRED = 0.9
+# Shapes fit the noise, and so keep memberships apart even where all centers lie at the mean.
+BLURRED_WITH_SHAPES = 0.7
 MOST_FITS = 8
 
 
@@ -64,13 +66,19 @@ def ladder(m: float) -> Iterator[float]:
         m = _above_one(0.7 * (m - 1))
 
 
-def choose_m(top: float, blur_at: Callable[[float], Blur], n_further: int = 0) -> Selection:
+def blur_limit(cycle: Cycle) -> float:
+    return BLURRED_WITH_SHAPES if cycle.distance.learns_shapes else BLURRED
+
+
+def choose_m(
+    top: float, blur_at: Callable[[float], Blur], limit: float, n_further: int = 0
+) -> Selection:
     """Step down from `top` until no two clusters blur, and then `n_further` steps for the table."""
     tried: dict[float, Blur] = {}
     sharp: list[float] = []
     for m in ladder(top):
         tried[m] = blur_at(m)
-        if sharp or tried[m].overlap < BLURRED or len(tried) == MOST_FITS:
+        if sharp or tried[m].overlap < limit or len(tried) == MOST_FITS:
             sharp.append(m)
         if len(sharp) > n_further:
             break

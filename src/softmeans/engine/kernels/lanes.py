@@ -16,7 +16,7 @@ from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, overload, register_model
 
 # Two registers: four totals of that size, and what is added to them, then spill none.
-BYTES = 128 if "+avx512f" in (config.CPU_FEATURES or get_host_cpu_features()) else 64
+BYTES = 128 if "+avx512f" in (vars(config)["CPU_FEATURES"] or get_host_cpu_features()) else 64
 SQUARE = 8
 INDEX = ir.IntType(32)
 

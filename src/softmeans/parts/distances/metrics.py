@@ -66,7 +66,7 @@ class Metric(_ForMedoids):
                 f"metric={self.metric!r} failed: {error}. Give the name of a metric of "
                 "scipy.spatial.distance.cdist, a function of two rows, or 'precomputed'."
             ) from error
-        if np.isnan(d).any():
+        if not np.isfinite(d).all():
             raise ValueError(
                 f"metric={self.metric!r} is undefined for some rows, such as constant or zero "
                 "ones. Remove them, or choose another metric."
