@@ -34,7 +34,7 @@ def test_uneven_and_empty_chunks_equal_one_array(method):
 
 
 def test_a_data_frame_with_gaps_and_default_settings():
-    frame = pd.DataFrame(X, columns=["a", "b"])
+    frame = pd.DataFrame(X.copy(), columns=["a", "b"])
     frame.iloc[::500, 0] = np.nan
     lazy = dd.from_pandas(frame, npartitions=3)
     model = FuzzyCMeans(random_state=0).fit(lazy)
