@@ -24,6 +24,7 @@ if __name__ == "__main__":
     names = sys.argv[1:] or ALL
     if unknown := set(names) - set(ALL):
         sys.exit(f"There is no benchmark {min(unknown)!r}. Choose from: {' '.join(ALL)}.")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # New processes start as an installed one does.
     print(", ".join(f"{name} {version(name)}" for name in [*PACKAGES, "numpy", "numba"]))
     print(f"Python {platform.python_version()}, {os.cpu_count()} cores")
     for name in names:

@@ -25,7 +25,7 @@ VARIANTS = {
         {"distance": "minkowski"},
     ),
     "Cosine": (sm.FuzzyCMeans, {"distance": "cosine"}, fcmeans.FCM, {"distance": "cosine"}),
-    "Medoids (5,000 rows)": (sm.FuzzyCMedoids, {}, fcmeans.FCMedoids, {}),
+    "Medoids": (sm.FuzzyCMedoids, {}, fcmeans.FCMedoids, {}),
 }
 
 
@@ -53,10 +53,9 @@ def numpy_distance(X, C):
 def beside_the_peer():
     plain = ours(sm.FuzzyCMeans)
     for name, (kind, settings, peer, peer_settings) in VARIANTS.items():
-        rows = X[:5000] if kind is sm.FuzzyCMedoids else X
-        own = ours(kind, rows, **settings)
+        own = ours(kind, **settings)
         own -= plain if name.startswith("Possibilistic") else 0  # Its first stage ran as often.
-        other = theirs(peer, rows, **peer_settings)
+        other = theirs(peer, X, **peer_settings)
         yield name, own * 1e3, other * 1e3, own / other
 
 

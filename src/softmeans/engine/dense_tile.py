@@ -92,7 +92,10 @@ class DenseTile(Tile):
         return self.columns.T
 
     def squared_lengths(self) -> np.ndarray:
-        self._measure(np.zeros((1, self.n_features), self.dtype), self._lengths[None])
+        if self.goes_in_pieces and self.n_features * self.dtype.itemsize >= lanes.BYTES:
+            loading.load_rows(*self.unloaded(), self.nothing, self._lengths)
+        else:
+            self._measure(np.zeros((1, self.n_features), self.dtype), self._lengths[None])
         return self._lengths
 
     def squared_distances(self, centers: Points) -> None:

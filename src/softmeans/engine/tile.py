@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from softmeans.engine.frame import Frame
-from softmeans.engine.kernels import dense
+from softmeans.engine.kernels import dense, loading
 from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
 
@@ -106,6 +106,15 @@ class Tile(ABC):
         self.weights = self.buffer("weights", self.n_clusters)
         self.cost, self._ones, self._lengths, self.nearest = self.buffer("per row", 4)
         self._ones.fill(1)
+
+    def transpose_into(self, lines: np.ndarray, values: np.ndarray) -> None:
+        """Fill k×n lines from n×k values."""
+        rows = np.asarray(values, self.dtype).view()
+        if not rows.flags.c_contiguous:
+            lines[:] = rows.T
+            return
+        rows.flags.writeable = False  # The form that the kernel is compiled for.
+        loading.load_columns(rows, np.zeros(len(lines), self.dtype), 1.0, lines)
 
     def total(self, values: np.ndarray) -> float:
         """The weighted sum of one value for each row."""

@@ -67,8 +67,10 @@ def _add_up(
     def visit(tile: Tile, sums: Sums) -> None:
         tile.squared_distances(points)
         pulls, is_plain = tile.weights, data.weights is None and tile.empty is None
-        u = given.block(slice(tile.offset, tile.offset + tile.n), tile.dtype).T
-        pulls = np.square(u, out=pulls) if m == 2 else np.power(u, float(m), out=pulls)
+        tile.transpose_into(
+            pulls, given.block(slice(tile.offset, tile.offset + tile.n), tile.dtype)
+        )
+        pulls **= float(m)
         if not is_plain:
             pulls *= tile.w
         sums.add("objective", float(np.vecdot(pulls, tile.d).sum(dtype=np.float64)))

@@ -105,9 +105,11 @@ class DistanceFunction(Function, Distance):
     def measure(self, tile: Tile, state: State) -> None:
         centers = _read_only(state.centers.astype(tile.dtype, copy=False))
         d = self.function(_read_only(tile.rows), centers)
-        # A formula that subtracts leaves −1e-16 where it means 0.
-        rounding = -(np.finfo(tile.dtype).eps ** 0.5) * np.max(d) if np.min(d) < 0 else 0
-        np.maximum(self._checked(d, tile.d.T.shape, min(rounding, 0)).T, 0, out=tile.d)
+        if np.shape(d) != tile.d.T.shape or not np.min(d) >= 0:
+            # A formula that subtracts leaves −1e-16 where it means 0.
+            rounding = -(np.finfo(tile.dtype).eps ** 0.5) * abs(np.nanmax(d, initial=0))
+            d = np.maximum(self._checked(d, tile.d.T.shape, rounding), 0)
+        tile.transpose_into(tile.d, d)
 
 
 class MembershipFunction(Function, MembershipRule):

@@ -114,15 +114,6 @@ def finish_gemm_distances(
 
 
 @kernel
-def squared_lengths(columns: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(out)):
-        out[i] = 0
-    for f in range(len(columns)):
-        for i in range(len(out)):
-            out[i] += columns[f, i] * columns[f, i]
-
-
-@kernel
 def weighted_total(values: np.ndarray, w: np.ndarray) -> float:
     """Σ w·value in float64. A row without weight counts for nothing, even if it is infinite."""
     total = 0.0

@@ -34,13 +34,15 @@ def store_rows(lines: np.ndarray, rows: np.ndarray) -> None:
 def load_rows(
     raw: np.ndarray, shift: np.ndarray, scale: float, rows: np.ndarray, lengths: np.ndarray
 ) -> None:
-    """Copy without transposing, and leave each row's squared length."""
+    """Leave each row's squared length, and a copy of it unless `rows` is empty."""
     factor = rows.dtype.type(scale)
+    copies = rows.size > 0
     for i in range(raw.shape[0]):
         total = rows.dtype.type(0)
         for feature in range(raw.shape[1]):
             value = (raw[i, feature] - shift[feature]) * factor
-            rows[i, feature] = value
+            if copies:
+                rows[i, feature] = value
             total += value * value
         lengths[i] = total
 

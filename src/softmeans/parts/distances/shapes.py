@@ -9,7 +9,9 @@ import numpy as np
 from softmeans.engine.data import Data
 from softmeans.engine.dense_tile import DenseTile
 from softmeans.engine.frame import Frame
-from softmeans.engine.kernels.dense import add_products, squared_lengths
+from softmeans.engine.kernels.dense import GROUP
+from softmeans.engine.kernels.quadratic import add_moments, mapped_distances
+from softmeans.engine.points import Points
 from softmeans.engine.state import State, Sums
 from softmeans.engine.survey import bounds, census, probe
 from softmeans.engine.tile import Tile
@@ -22,7 +24,6 @@ from softmeans.parts.memberships.entropy import Likelihood
 LARGEST_CONDITION = 1e8
 LEAST_VARIANCE = 1e-12
 MOST_COVARIANCE_CELLS = 100_000_000
-MOST_FEATURES_WITHOUT_BLAS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class _Shapes:
     def _decompose(state: State) -> "_Shapes":
         covariances, spreads = state.clusters["covariances"], state.shared["spreads"]
         varying = np.flatnonzero(spreads)
-        maps = np.zeros_like(covariances)
+        maps = np.zeros((len(covariances), -(-len(varying) // GROUP) * GROUP, len(spreads)))
         if not len(varying):
             return _Shapes(maps, np.zeros(len(maps)), 1)
         spreads = spreads[varying]
@@ -74,25 +75,15 @@ class _CovarianceDistance(Distance):
         return state.with_clusters(covariances=covariances).with_shared(spreads=spreads)
 
     def _measure_through(self, maps: np.ndarray, tile: Tile, state: State) -> None:
+        centers = Points.centers_of(state, tile.dtype).array
         columns = cast(DenseTile, tile).columns
-        gaps, mapped = tile.buffer("gaps", len(columns)), tile.buffer("mapped", len(columns))
-        for center, linear_map, d in zip(state.centers, maps, tile.d, strict=True):
-            np.subtract(columns, center[:, None].astype(tile.dtype), out=gaps)
-            squared_lengths(np.matmul(linear_map.astype(tile.dtype), gaps, out=mapped), d)
+        mapped_distances(columns, centers, maps.astype(tile.dtype, copy=False), tile.d)
 
     def gather(self, tile: Tile, state: State, sums: Sums) -> None:
-        """Moments about the old centers. A line of ones brings in the first moments and mass."""
-        columns, (k, p) = cast(DenseTile, tile).columns, state.centers.shape
-        gaps, weighted = tile.buffer("gaps", p + 1), tile.buffer("mapped", p + 1)
-        gaps[p] = 1
-        moments = sums.zeros("moments", (k, p + 1, p + 1))
-        for center, weights, out in zip(state.centers, tile.weights, moments, strict=True):
-            np.subtract(columns, center[:, None].astype(tile.dtype), out=gaps[:p])
-            np.multiply(gaps, weights, out=weighted)
-            if p <= MOST_FEATURES_WITHOUT_BLAS:
-                add_products(weighted, gaps, out)
-            else:
-                out += weighted @ gaps.T
+        """Moments about the old centers. Their last line has the first moments and the mass."""
+        centers = Points.centers_of(state, tile.dtype).array
+        moments = sums.zeros("moments", (state.n_clusters, *[tile.n_features + 1] * 2))
+        add_moments(cast(DenseTile, tile).columns, centers, tile.weights, moments)
 
     def update(self, state: State, sums: Sums, data: Data) -> State:
         mass = sums["moments"][:, -1:, -1:]
