@@ -42,11 +42,8 @@ def as_markdown(docstring):
 
 
 def describe(name, value, level, shown):
-    is_made_by_users = not inspect.isabstract(value) and not issubclass(
-        type(value) if inspect.isfunction(value) else value, Warning
-    )
     yield f"{'#' * level} {name}"
-    if is_made_by_users and shown:
+    if shown and not inspect.isabstract(value) and not name.endswith("Warning"):
         yield f"`{name.split('.')[-1]}{signature(value)}`"
     yield as_markdown(inspect.getdoc(value))
 

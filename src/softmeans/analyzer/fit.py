@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -147,21 +147,17 @@ class Fit:
     def _best(self, starts: list[Start], m: float | None) -> Trial:
         """The start that ends lowest."""
         trials = [Trial(start, self.begin(start, m)) for start in starts]
-        if len(trials) > 1 and self.settings.n_init == 1:  # A short race tells layouts apart.
-            rows = self.context.stage_sample
-            leader = _lowest(
-                [
-                    replace(t, outcome=self.on_sample(self.cycle, rows, t.state, RACE))
-                    for t in trials
-                ]
-            )
-            is_shortcut = self.settings.accelerate and self.settings.max_iter > 0
-            trials = [
-                replace(leader, state=leader.outcome.state)
-                if leader.outcome and is_shortcut
-                else leader
-            ]
+        if len(trials) > 1 and self.settings.n_init == 1:
+            trials = [self._race(trials)]
         return _lowest([replace(t, outcome=self._try(self.cycle, t.state)) for t in trials])
+
+    def _race(self, trials: list[Trial]) -> Trial:
+        """A few sweeps on the sample tell layouts apart. If allowed, the winner keeps its lead."""
+        run = partial(self.on_sample, self.cycle, self.context.stage_sample, effort=RACE)
+        winner = _lowest([replace(trial, outcome=run(trial.state)) for trial in trials])
+        if winner.outcome and self.settings.accelerate and self.settings.max_iter > 0:
+            return replace(winner, state=winner.outcome.state)
+        return winner
 
     def _try(self, cycle: Cycle, state: State) -> Outcome:
         """Converge on the stage sample. If that is all the data, this is the fit itself."""

@@ -14,6 +14,7 @@ from softmeans.engine.tile import Tile
 
 # Differences below this many units in the last place are noise from adding up a tile.
 NOISE = {4: 16 * 2.0**-23, 8: 16 * 2.0**-52}
+SLACK = 5
 
 
 class Round(NamedTuple):
@@ -49,7 +50,7 @@ class StopRule(ABC):
         before, self.change = self.change, self.measure(latest, self._last)
         self._last = latest
         # Where the change falls a hundredfold in one sweep, the next would only confirm it.
-        slack = 5 if self._is_default and self.change <= before / 100 else 1
+        slack = SLACK if self._is_default and self.change <= before / 100 else 1
         if not (self.change == 0 or (self.change <= slack * self.tol and self.change <= before)):
             return False
         return self.jumps or self._is_at_rest(latest)
@@ -82,9 +83,8 @@ class CentersSettle(StopRule):
         if self.jumps:
             return float(not np.array_equal(latest.state.centers, latest.updated.centers))
         movement = self._movement(latest)
-        if (
-            not self._unit or movement <= 5 * self.tol * self._unit
-        ):  # Measured only when it matters.
+        # The typical distance is measured anew only when the end is near.
+        if not self._unit or movement <= SLACK * self.tol * self._unit:
             self._unit = typical_distance(self.data, latest.updated)
         return 0.0 if movement <= self.noise * self._unit else movement / self._unit
 
