@@ -42,6 +42,11 @@ def sweep_time(fit, few=2, many=12, budget=1.0):
     return (long - short) / (many - few)
 
 
+def by_turns(*measures, rounds=5):
+    """Each measure's median over some rounds, so that a slow spell hits all of them alike."""
+    return np.median([[measure() for measure in measures] for _ in range(rounds)], axis=0).tolist()
+
+
 def with_peak_memory(work):
     """Return the result, and the most MB that the process owned meanwhile; mapped files aside."""
     process, peak, done = psutil.Process(), 0, threading.Event()

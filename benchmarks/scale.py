@@ -10,6 +10,7 @@ from common import (
     POINT_SETS,
     best_time,
     blobs,
+    by_turns,
     in_new_process,
     point_set,
     print_table,
@@ -95,10 +96,11 @@ def documents():
     X.sum_duplicates()
     X = normalize(X.log1p())
     start = X[:20].toarray()
-    ours = sweep_time(
-        lambda n: FuzzyCMeans(init=start, max_iter=n, **PLAIN | {"m": 1.05}).fit(X), 1, 7
+    fits = (
+        lambda n: FuzzyCMeans(init=start, max_iter=n, **PLAIN | {"m": 1.05}).fit(X),
+        lambda n: KMeans(20, init=start, tol=0, max_iter=n).fit(X).n_iter_,
     )
-    hard = sweep_time(lambda n: KMeans(20, init=start, tol=0, max_iter=n).fit(X).n_iter_, 1, 7)
+    ours, hard = by_turns(*(partial(sweep_time, fit, 1, 7, 0.1) for fit in fits), rounds=3)
     yield "100,000 × 50,000 sparse, k = 20: a sweep ÷ KMeans'", ours / hard, "≤ 1.5"
 
 

@@ -3,16 +3,18 @@
 import os
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numba
 import numpy as np
-from common import best_time, blobs, in_new_process, once, print_table, sweep_time
+from common import best_time, blobs, by_turns, in_new_process, once, print_table, sweep_time
 from peers import PEERS
 from sklearn.cluster import KMeans
 
 from softmeans import FuzzyCMeans
 from softmeans.engine.threads import default_thread_count
 
+MS = (2, 1.3)
 SHAPES = {
     (1_000_000, 3, 8): (0.8, 1.6),
     (200_000, 16, 10): (1.3, 1.5),
@@ -37,11 +39,13 @@ print(peak - before - model.labels_.nbytes / 1e6)
 
 def ours(X, k, m):
     settings = {"m": m, "init": X[:k], "accelerate": False, "tol": 0}
-    return sweep_time(lambda n: FuzzyCMeans(max_iter=n, **settings).fit(X), many=22)
+    return sweep_time(lambda n: FuzzyCMeans(max_iter=n, **settings).fit(X), many=22, budget=0.2)
 
 
 def k_means(X, k):
-    return sweep_time(lambda n: KMeans(k, init=X[:k], tol=0, max_iter=n).fit(X).n_iter_, many=22)
+    return sweep_time(
+        lambda n: KMeans(k, init=X[:k], tol=0, max_iter=n).fit(X).n_iter_, many=22, budget=0.2
+    )
 
 
 def fastest_peer(X, k, m):
@@ -73,9 +77,10 @@ def limit(X, k):
 def sweeps():
     for (n, d, k), targets in SHAPES.items():
         X = blobs(n, d, 3 * k, spread=1.0)
-        hard, (least, bound) = k_means(X, k), limit(X, k)
-        for m, target in zip((2, 1.3), targets, strict=True):
-            double, single = ours(X, k, m), ours(X.astype(np.float32), k, m)
+        least, bound = limit(X, k)
+        measures = [partial(ours, rows, k, m) for m in MS for rows in (X, X.astype(np.float32))]
+        hard, *own = by_turns(partial(k_means, X, k), *measures)
+        for m, target, double, single in zip(MS, targets, own[::2], own[1::2], strict=True):
             peer, name = fastest_peer(X, k, m)
             times = f"{peer * 1e3:.0f} ({name})", hard * 1e3, double * 1e3
             ratios = double / hard, target, double / single, f"{double / least:.1f} ({bound})"

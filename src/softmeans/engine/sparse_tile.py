@@ -36,7 +36,10 @@ class SparseTile(Tile):
                 "The sparse matrix X contains NaN. Missing values need a dense array: "
                 "pass X.toarray(), or remove those rows."
             )
-        self._values = np.multiply(matrix.data[stored], self.frame.scale, dtype=self.dtype)
+        self._values = matrix.data[stored]
+        is_ready = self._values.dtype == self.dtype and self._values.flags.c_contiguous
+        if self.frame.exponent or self.frame.unit_rows or not is_ready:
+            self._values = np.multiply(self._values, self.frame.scale, dtype=self.dtype)
         self._indices = matrix.indices[stored]
         self._bounds = bounds - bounds[0]
         if self.frame.unit_rows:

@@ -94,6 +94,19 @@ def store(_: Any, array: Any, line: Any, start: Any, values: Any) -> Any:
 
 
 @_intrinsic
+def prefetch(_: Any, array: Any, line: Any, start: Any) -> Any:
+    """Ask for the cache line of `array[line, start]`, which is about to be needed."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector = ir.VectorType(ir.FloatType(), 1)
+        pointer = _locate(context, builder, array, vector, *arguments)[0]
+        to_read, keep, is_data = INDEX(0), INDEX(3), INDEX(1)
+        _call(builder, "llvm.prefetch.p0", vector, ir.VoidType(), (pointer, to_read, keep, is_data))
+
+    return types.none(array, types.intp, types.intp), generate
+
+
+@_intrinsic
 def transpose_square(
     _: Any, rows: Any, row: Any, feature: Any, shift: Any, factor: Any, columns: Any
 ) -> Any:

@@ -4,6 +4,18 @@ import numpy as np
 from numba import uint64
 
 from softmeans.engine.jit import kernel
+from softmeans.engine.kernels.lanes import load, prefetch, store, width, zeros
+
+LOOK_AHEAD = 24
+
+
+@kernel
+def _ask_ahead(by_feature: np.ndarray, indices: np.ndarray, at: int, j: int) -> None:
+    """Features come in no order that the processor could guess, and their lines are far away."""
+    feature = indices[min(at + uint64(LOOK_AHEAD), uint64(len(indices) - 1))]
+    last = by_feature.shape[1] - 1
+    for offset in (0, 8, 16, 24):
+        prefetch(by_feature, feature, min(j + offset, last))
 
 
 @kernel
@@ -32,17 +44,22 @@ def squared_distances(
 ) -> None:
     """‖x‖² + ‖c‖² − 2 x·c, redone directly where that cancels."""
     n_clusters = len(out)
-    products = np.empty(n_clusters, out.dtype)
+    products, step = np.empty((1, n_clusters), out.dtype), width(out)
     for i in range(out.shape[1]):
         first, last = bounds[i], bounds[i + 1]
-        products[:] = 0
-        for at in range(uint64(first), uint64(last)):
-            value, feature = values[at], uint64(indices[at])
-            for j in range(n_clusters):
-                products[j] += value * centers_by_feature[feature, j]
+        for j in range(0, n_clusters, 2 * step):
+            low = high = zeros(out)
+            for at in range(uint64(first), uint64(last)):
+                value, feature = values[at], indices[at]
+                _ask_ahead(centers_by_feature, indices, at, j)
+                low = low + load(centers_by_feature, feature, j) * value
+                if j + step < n_clusters:
+                    high = high + load(centers_by_feature, feature, j + step) * value
+            store(products, 0, j, low)
+            store(products, 0, j + step, high)
         for j in range(n_clusters):
             both = lengths[i] + center_lengths[j]
-            out[j, i] = both - products[j] - products[j]
+            out[j, i] = both - products[0, j] - products[0, j]
             if not out[j, i] >= trusted_share * both:
                 out[j, i] = _direct_distance(
                     values[first:last], indices[first:last], centers_by_feature[:, j]
@@ -58,14 +75,19 @@ def add_weighted_rows(
     totals_by_feature: np.ndarray,
 ) -> None:
     n_clusters = len(weights)
-    row_weights = np.empty(n_clusters)
+    totals = totals_by_feature
+    row_weights, step = np.empty((1, n_clusters)), width(totals)
     for i in range(weights.shape[1]):
         for j in range(n_clusters):
-            row_weights[j] = weights[j, i]
-        for at in range(uint64(bounds[i]), uint64(bounds[i + 1])):
-            value, feature = values[at], uint64(indices[at])
-            for j in range(n_clusters):
-                totals_by_feature[feature, j] += value * row_weights[j]
+            row_weights[0, j] = weights[j, i]
+        for j in range(0, n_clusters, 2 * step):
+            low, high = load(row_weights, 0, j), load(row_weights, 0, j + step)
+            for at in range(uint64(bounds[i]), uint64(bounds[i + 1])):
+                value, f = values[at], indices[at]
+                _ask_ahead(totals, indices, at, j)
+                if j + step < n_clusters:
+                    store(totals, f, j + step, load(totals, f, j + step) + high * value)
+                store(totals, f, j, load(totals, f, j) + low * value)
 
 
 @kernel

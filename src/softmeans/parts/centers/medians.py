@@ -37,29 +37,27 @@ class Medians(KeepsWeights):
 
 
 class _Ranking(NamedTuple):
-    """A line for each feature: its values in order, their rows, and each row's rank."""
+    """A line for each feature: its values, and the rows in the order of those."""
 
     values: np.ndarray
     rows: np.ndarray
-    ranks: np.ndarray
     n_present: np.ndarray
 
 
 def _rank(data: Data) -> _Ranking:
     shape = data.n_features, data.n_rows
     places = np.uint32 if data.n_rows < 2**32 else np.uint64
-    values, (rows, ranks) = np.empty(shape, data.dtype), np.empty((2, *shape), places)
+    values, rows = np.empty(shape, data.dtype), np.empty(shape, places)
 
     def sort(feature: int) -> int:
-        column = data.rows[:, feature].astype(data.dtype)
-        order = np.argsort(column)
-        values[feature], rows[feature] = column[order], order
-        ranks[feature, order] = np.arange(data.n_rows)
+        column = values[feature]
+        column[:] = data.rows[:, feature]
+        rows[feature] = np.argsort(column)
         return int(np.count_nonzero(column == column))
 
     n_present: list[int] = []
     run_in_order(sort, data.n_features, n_present.append, _threads_for(data))
-    return _Ranking(values, rows, ranks, np.array(n_present))
+    return _Ranking(values, rows, np.array(n_present))
 
 
 def _threads_for(data: Data) -> int | None:
@@ -70,7 +68,6 @@ def _threads_for(data: Data) -> int | None:
 def _walk_to_medians(
     values: np.ndarray,
     rows: np.ndarray,
-    ranks: np.ndarray,
     n_present: np.ndarray,
     weights: np.ndarray,
     before: np.ndarray,
@@ -78,23 +75,25 @@ def _walk_to_medians(
 ) -> None:
     """Weigh the rows below the old median, which vectorizes, and walk to the new one from there."""
     for f in range(len(medians)):
-        count, at, high = n_present[f], 0, n_present[f] - 1
+        count, at, high = n_present[f], 0, n_present[f]
         while at < high:
             middle = (at + high) // 2
-            at, high = (middle + 1, high) if values[f, middle] < before[f] else (at, middle)
+            at, high = (
+                (middle + 1, high) if values[f, rows[f, middle]] < before[f] else (at, middle)
+            )
         below = total = 0.0
         for i in range(len(weights)):
-            weight, rank = np.float64(weights[i]), np.int64(ranks[f, i])
-            below += weight if rank < at else 0.0
-            total += weight if rank < count else 0.0
+            weight, value = np.float64(weights[i]), values[f, i]
+            below += weight if value < before[f] else 0.0
+            total += weight if value == value else 0.0
         medians[f] = 0.0 if total > 0 else np.nan
         # The values that reach and that pass one half. Rounding must not decide an exact tie.
         for side in range(2 if total > 0 else 0):
             target = total * (0.5 + (1e-12 if side else -1e-12))
-            while below >= target and at > 0:
+            while at > 0 and (below >= target or at == count):
                 at -= 1
                 below -= weights[rows[f, at]]
             while below + weights[rows[f, at]] < target and at < count - 1:
                 below += weights[rows[f, at]]
                 at += 1
-            medians[f] += np.float64(values[f, at]) / 2
+            medians[f] += np.float64(values[f, rows[f, at]]) / 2
