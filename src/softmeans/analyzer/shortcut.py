@@ -12,7 +12,7 @@ from softmeans.engine.kernels.dense import add_products, squared_distances
 from softmeans.engine.kernels.loading import load_columns
 from softmeans.engine.points import Points
 from softmeans.engine.state import State, Sums
-from softmeans.engine.tile import Tile
+from softmeans.engine.tile import Tile, piece_length
 from softmeans.parts.memberships.shares import LARGEST_PLAIN_M, share_out
 
 PIECE_BYTES = 400_000
@@ -29,8 +29,7 @@ def sweep_plainly(tile: Tile, state: State, sums: Sums) -> bool:
     if p * size * SHORTEST_PIECE > PIECE_BYTES:
         return False
     piece = min(max(PIECE_BYTES // (n_lines * size), SHORTEST_PIECE), LONGEST_PIECE)
-    line = 64 // size
-    piece = (-(-tile.n // (-(-tile.n // piece) * line)) | 1) * line  # Even pieces, of odd lines.
+    piece = piece_length(tile.n, -(-tile.n // piece), tile.dtype)
     cost = _sweep_in_pieces(
         *tile.unloaded(),
         Points.centers_of(state, tile.dtype).array,

@@ -29,8 +29,9 @@ class Summary:
 
     @staticmethod
     def of(data: Data, n_clusters: int, seed: int, n_batches: int = 1) -> "Summary":
-        width = 2 * data.rows.nnz / data.n_rows + 1 if data.is_sparse else data.n_features
-        size = min(max(ROWS_PER_CLUSTER * n_clusters, FEWEST_ROWS), int(MOST_VALUES / width))
+        size = min(
+            max(ROWS_PER_CLUSTER * n_clusters, FEWEST_ROWS), int(MOST_VALUES / data.values_per_row)
+        )
         size = max(size, ROWS_PER_CLUSTER // 5 * n_clusters)
         data = with_own_frame(
             data, shifts=not data.frame.unit_rows, scales=not data.frame.unit_rows
@@ -40,16 +41,14 @@ class Summary:
         # Each thinning adds noise, so there is room to grow between two.
         size = size if census(data).n_rows > 2 * size else 2 * size
         kept = draw_sample(data, size, (seed + (n_batches << 40)) % (1 << 62))
-        weights = np.ones(kept.n_rows) if kept.weights is None else kept.weights.astype(np.float64)
-        return Summary(kept.rows.astype(data.dtype), weights, n_batches)
+        return Summary(kept.rows.astype(data.dtype), kept.row_weights(), n_batches)
 
     @staticmethod
     def left_by(context: Context) -> "Summary":
         """The sample that a fit has drawn anyway, so that a stream can go on from there."""
         kept = context.stage_sample
         kept = kept if kept.rows.size <= MOST_VALUES_LEFT else context.sample
-        weights = np.ones(kept.n_rows) if kept.weights is None else kept.weights.astype(np.float64)
-        return Summary(kept.rows.astype(kept.dtype), weights)
+        return Summary(kept.rows.astype(kept.dtype), kept.row_weights())
 
     @staticmethod
     def of_centers(result: Result) -> "Summary":

@@ -15,7 +15,7 @@ from softmeans.engine.kernels import loading
 from softmeans.engine.sparse_tile import SparseRows, SparseTile
 from softmeans.engine.state import Sums
 from softmeans.engine.threads import run_in_order
-from softmeans.engine.tile import Tile
+from softmeans.engine.tile import Tile, piece_length
 
 Remembered = TypeVar("Remembered")
 Visit = Callable[[Tile, Sums], None]
@@ -54,6 +54,11 @@ class Data(ABC):
     def __post_init__(self) -> None:
         self.n_rows, self.n_features = self.rows.shape
         self.is_sparse = issparse(self.rows)
+
+    @property
+    def values_per_row(self) -> float:
+        """What a row costs to keep. A sparse one stores its indices too."""
+        return 2 * self.rows.nnz / self.n_rows + 1 if self.is_sparse else self.n_features
 
     def in_frame(self, frame: Frame) -> Self:
         return replace(self, frame=frame)
@@ -163,6 +168,10 @@ class LocalData(Data):
             weights = self.weights[indices]
         return self.like(self.rows[indices], weights, origins=self.origin_of(indices))
 
+    def row_weights(self) -> np.ndarray:
+        """A new float64 array, with 1 for each row if there are no weights."""
+        return np.ones(self.n_rows) if self.weights is None else self.weights.astype(np.float64)
+
     def origin_of(self, indices: np.ndarray) -> np.ndarray:
         return indices if self.origins is None else self.origins[indices]
 
@@ -179,9 +188,7 @@ class LocalData(Data):
         if n_tiles <= 1:
             return max(self.n_rows, 1), max(self.n_rows, 1)
         n_tiles += n_tiles % 2
-        # An odd number of cache lines, or the lines of a tile would evict each other.
-        line = 64 // self.dtype.itemsize
-        tile_rows = (-(-self.n_rows // (n_tiles * line)) | 1) * line
+        tile_rows = piece_length(self.n_rows, n_tiles, self.dtype)
         span_tiles = min(max(n_tiles // FEWEST_SPANS, 1), LONGEST_SPAN)
         if self.is_sparse:  # A span must outweigh clearing and adding its dense sums.
             n_spans = max(2, self.rows.nnz // (32 * self.n_features) // 2 * 2)

@@ -70,6 +70,5 @@ def with_distinct_rows(sample: LocalData, data: Data, count: int) -> LocalData:
     if sample.origins is None or has_distinct_rows(sample, count):
         return sample
     rare = data.take(np.setdiff1d(distinct_rows(data, count), sample.origins))
-    weights = [np.ones(s.n_rows) if s.weights is None else s.weights for s in (sample, rare)]
     places = np.concatenate([sample.origins, rare.origin_of(np.arange(rare.n_rows))])
-    return data.take(places, np.concatenate(weights))
+    return data.take(places, np.concatenate([sample.row_weights(), rare.row_weights()]))

@@ -190,6 +190,12 @@ def weighted_means(sums: Sums) -> np.ndarray:
     return np.divide(totals, mass, out=np.full(totals.shape, np.nan), where=mass > 0)
 
 
+def piece_length(n_rows: int, n_pieces: int, dtype: np.dtype) -> int:
+    """An even share of the rows, in an odd number of cache lines, or lines evict each other."""
+    line = CACHE_LINE // dtype.itemsize
+    return (-(-n_rows // (n_pieces * line)) | 1) * line
+
+
 def _aligned(size: int, dtype: np.dtype) -> np.ndarray:
     """Vector loads that straddle two cache lines cost twice as much."""
     if size < 4096:

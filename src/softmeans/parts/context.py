@@ -51,9 +51,8 @@ class Context:
     def stage_sample(self) -> LocalData:
         """Enough rows to come close to the optimum. The data itself, if that is not much more."""
         data = self.data
-        width = 2 * data.rows.nnz / data.n_rows + 1 if data.is_sparse else data.n_features
         size = max(STAGE_ROWS_PER_CLUSTER * self.n_clusters, FEWEST_STAGE_ROWS)
-        size = max(min(size, int(MOST_STAGE_VALUES / width)), self._search_size)
+        size = max(min(size, int(MOST_STAGE_VALUES / data.values_per_row)), self._search_size)
         if data.n_rows <= 3 * size:
             return data if isinstance(data, LocalData) else data.take(np.arange(data.n_rows))
         return self._draw(data, size, stream=1)

@@ -95,7 +95,7 @@ def stability(
     rows, labels = sample.rows, solution.labels(sample)
     if solution.cycle.distance.is_precomputed and sample.origins is not None:
         rows = rows[:, sample.origins]
-    weights = np.ones(len(labels)) if sample.weights is None else sample.weights
+    weights = sample.row_weights()
 
     refit = clone(model).set_params(n_clusters=k, m=model.m_ or "auto", init="auto", n_init=1)
     refit.set_params(verbose=0)
