@@ -8,8 +8,9 @@ import numpy as np
 
 from softmeans.engine.dense_tile import DenseTile
 from softmeans.engine.jit import kernel
-from softmeans.engine.kernels.dense import add_products, squared_distances
-from softmeans.engine.kernels.loading import load_columns
+from softmeans.engine.kernels.dense import add_products, squared_distances, weighted_total
+from softmeans.engine.kernels.gaps import add_present, scale_up
+from softmeans.engine.kernels.loading import Source, load_columns
 from softmeans.engine.points import Points
 from softmeans.engine.state import State, Sums
 from softmeans.engine.tile import Tile, piece_length
@@ -21,50 +22,62 @@ SHORTEST_PIECE = 256
 
 
 def sweep_plainly(tile: Tile, state: State, sums: Sums) -> bool:
-    """Add a tile's sums, if it has many short, complete rows that lie one after another."""
+    """Add a tile's sums, if it has many short rows."""
     if type(tile) is not DenseTile or not tile.goes_in_pieces:
         return False
     k, p, size = state.n_clusters, tile.n_features, tile.dtype.itemsize
-    n_lines = p + 2 * k + 2
     if p * size * SHORTEST_PIECE > PIECE_BYTES:
         return False
+    coverage = tile.coverage
+    n_lines = p + 2 * k + 2 + (0 if coverage is None else p)
     piece = min(max(PIECE_BYTES // (n_lines * size), SHORTEST_PIECE), LONGEST_PIECE)
     piece = piece_length(tile.n, -(-tile.n // piece), tile.dtype)
-    cost = _sweep_in_pieces(
-        *tile.unloaded(),
+    objective, descent = _sweep_in_pieces(
+        tile.source,
         Points.centers_of(state, tile.dtype).array,
         state.m,
         tile.w,
-        tile.memory("pieces", n_lines * piece),
+        coverage,
+        tile.memory("pieces", n_lines * piece).reshape(n_lines, piece),
         sums.zeros("totals, mass", (k, p + 1)),
+        None if coverage is None else sums.zeros("partial mass", (k, p)),
     )
-    sums.add("objective", cost)
-    sums.add("descent", cost)
+    sums.add("objective", objective)
+    sums.add("descent", descent)
     return True
 
 
 @kernel
 def _sweep_in_pieces(
-    raw: np.ndarray,
-    shift: np.ndarray,
-    scale: float,
+    source: Source,
     centers: np.ndarray,
     m: float,
     w: np.ndarray,
+    coverage: np.ndarray | None,
     memory: np.ndarray,
     totals: np.ndarray,
-) -> float:
-    k, p = centers.shape
-    n_lines = p + 2 * k + 2
-    objective = 0.0
-    for first in range(0, len(raw), len(memory) // n_lines):
-        n = min(len(memory) // n_lines, len(raw) - first)
-        lines = memory[: n_lines * n].reshape(n_lines, n)
-        d, weights, cost = lines[p + 1 : p + 1 + k], lines[p + 1 + k : -1], lines[-1]
-        for i in range(n):
-            lines[p, i] = 1
-        load_columns(raw[first : first + n], shift, scale, lines[:p])
-        squared_distances(lines[:p], centers, d, np.intp(0))
+    partial_mass: np.ndarray | None,
+) -> tuple[float, float]:
+    """What is done for gaps is compiled only where `coverage` is given."""
+    (k, p), (n_lines, longest) = centers.shape, memory.shape
+    objective = descent = 0.0
+    for first in range(0, len(w), longest):
+        n = min(longest, len(w) - first)
+        lines = memory.reshape(-1)[: n_lines * n].reshape(n_lines, n)
+        d, weights, cost, rest = lines[:k], lines[k : 2 * k], lines[2 * k], lines[2 * k + 1 :]
+        columns = rest[:p]
+        load_columns(source, first, columns)
+        squared_distances(columns, centers, len(rest) > p + 1, d, np.intp(0))
+        if coverage is not None:
+            scale_up(d, coverage[first:])
         objective += share_out(d, m, m > LARGEST_PLAIN_M, w[first:], lines[:0], weights, cost)
-        add_products(weights, lines[: p + 1], totals)
-    return objective
+        if coverage is None:
+            for i in range(n):
+                rest[p, i] = 1
+            add_products(weights, rest, totals)
+        else:
+            for i in range(n):
+                cost[i] *= coverage[first + i]
+            descent += weighted_total(cost, w[first:])
+            add_present(weights, columns, rest[p + 1 :], totals, partial_mass)
+    return objective, objective if coverage is None else descent

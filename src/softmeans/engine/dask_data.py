@@ -1,13 +1,19 @@
 """Rows in a Dask array. A pass is one task for each chunk, and only its sums travel back."""
 
+import pickle
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, ClassVar
+from uuid import uuid4
 
+import cloudpickle
 import dask
 import dask.array as da
 import numpy as np
+from dask.base import get_scheduler
+from dask.highlevelgraph import HighLevelGraph
+from dask.task_spec import Task, TaskRef
 from numpy.typing import DTypeLike
 
 from softmeans.engine.data import Data, LocalData, Visit
@@ -40,28 +46,60 @@ def _on_chunk(
         return work(like.like(np.asarray(rows), weights, offset=offset))
 
 
+def _unpack_and_call(packed: bytes, *chunk: Any) -> Any:
+    return pickle.loads(packed)(*chunk)
+
+
+class _Job:
+    """What all tasks of a pass do. It travels as bytes, or the scheduler would pickle each copy."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def __call__(self, *chunk: Any) -> Any:
+        return self.function(*chunk)
+
+    @cached_property
+    def _packed(self) -> bytes:
+        return bytes(cloudpickle.dumps(self.function))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial, (_unpack_and_call, self._packed)
+
+
 @dataclass(eq=False)
 class DaskData(Data):
     is_local: ClassVar[bool] = False
 
-    def _map(self, work: Callable[[LocalData], Any]) -> list[Any]:
-        """A delayed result for each chunk that has rows."""
+    def _tasks(self, work: Callable[[LocalData], Any], *trailing: int) -> dict[Any, Task]:
+        """A task for each chunk, under the keys of an array with `trailing` more axes."""
         like = self.like(np.empty((0, self.n_features)), None)
         like.n_threads = self.n_threads or 1  # The scheduler spreads the chunks over the cores.
-        task = dask.delayed(partial(_on_chunk, work, like), pure=False)
-        return [task(*chunk) for chunk in self.remember("chunks", self._chunks)]
+        job, name = _Job(partial(_on_chunk, work, like)), f"softmeans-{uuid4().hex}"
+        tasks, offset = {}, 0
+        for at, size in enumerate(self.rows.chunks[0]):
+            key, rows = (name, at, *trailing), TaskRef((self.rows.name, at, 0))
+            weights = None if self.weights is None else TaskRef((self.weights.name, at))
+            tasks[key] = Task(key, job, rows, weights, offset)
+            offset += size
+        return tasks
 
-    def _chunks(self) -> list[tuple[Any, Any, int]]:
-        sizes = self.rows.chunks[0]
-        offsets = np.cumsum([0, *sizes]).tolist()
-        rows = self.rows.to_delayed().ravel()
-        weights = [None] * len(sizes) if self.weights is None else self.weights.to_delayed()
-        return [(rows[at], weights[at], offsets[at]) for at, size in enumerate(sizes) if size]
+    @property
+    def _inputs(self) -> list[da.Array]:
+        return [self.rows] if self.weights is None else [self.rows, self.weights]
+
+    def _compute(self, work: Callable[[LocalData], Any]) -> list[Any]:
+        """The results of the chunks that have rows. A plain graph spares Dask's optimizer."""
+        inputs = self.remember(
+            "graph", lambda: {k: t for a in dask.optimize(*self._inputs) for k, t in a.dask.items()}
+        )
+        tasks = self._tasks(work)
+        keys = [key for key, size in zip(tasks, self.rows.chunks[0], strict=True) if size]
+        return list(get_scheduler(collections=self._inputs)(inputs | tasks, keys))
 
     def fold(self, visit: Visit, n_clusters: int = 1) -> Sums:
         totals = Sums()
-        tasks = self._map(lambda chunk: chunk.fold(visit, n_clusters))
-        for sums in dask.compute(*tasks, optimize_graph=False):
+        for sums in self._compute(lambda chunk: chunk.fold(visit, n_clusters)):
             # Arrays that came over the network may be read-only.
             totals.absorb(sums if totals else Sums({n: _own(v) for n, v in sums.items()}))
         return totals
@@ -73,17 +111,14 @@ class DaskData(Data):
         row_shape: tuple[int, ...],
         dtype: DTypeLike,
     ) -> da.Array:
-        tasks = self._map(lambda chunk: chunk.collect(produce, n_clusters, row_shape, dtype))
-        blocks = iter(tasks)
-        empty = np.empty((0, *row_shape), dtype)
         # The result keeps the input's chunks, empty ones too, so that the two line up.
-        pieces = [
-            da.from_delayed(
-                next(blocks) if size else dask.delayed(empty), (size, *row_shape), dtype
-            )
-            for size in self.rows.chunks[0]
-        ]
-        return da.block([[piece] for piece in pieces] if row_shape else pieces)
+        tasks = self._tasks(
+            lambda chunk: chunk.collect(produce, n_clusters, row_shape, dtype),
+            *(0,) * len(row_shape),
+        )
+        name = next(iter(tasks))[0]
+        graph = HighLevelGraph.from_collections(name, tasks, self._inputs)
+        return da.Array(graph, name, (self.rows.chunks[0], *zip(row_shape)), dtype)
 
     def take(self, indices: np.ndarray, weights: np.ndarray | None = None) -> LocalData:
         ascending = np.sort(indices)
@@ -93,7 +128,7 @@ class DaskData(Data):
             picked = chunk.take(ascending[first:last] - chunk.offset)
             return picked.rows, picked.weights
 
-        rows, own_weights = zip(*dask.compute(*self._map(pick)), strict=True)
+        rows, own_weights = zip(*self._compute(pick), strict=True)
         order = np.searchsorted(ascending, indices)
         if weights is None and self.weights is not None:
             weights = np.concatenate(own_weights)[order]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from softmeans.engine.kernels import dense, lanes, loading, rowwise
+from softmeans.engine.kernels import dense, gaps, lanes, loading, rowwise
 from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
 from softmeans.engine.tile import Tile
@@ -12,6 +12,8 @@ MANY_VALUES = 16_384
 # From this many bytes a row fills vectors by itself, and its sums need no transposition.
 LONG_ROW_BYTES = 256
 PIECE_BYTES = 16_384
+# Of a column that is read from memory. Shorter runs are over before the processor reads ahead.
+SHORTEST_RUN_BYTES = 512
 
 
 class DenseTile(Tile):
@@ -23,63 +25,70 @@ class DenseTile(Tile):
         self._scale = self.frame.scale
 
     def _read(self, is_complete: bool) -> None:
-        self._has_columns = self._has_rows = False
-        self.present = self.nothing
-        self._source = self.raw
-        if not is_complete and self._has_nan(self.raw):
+        self._use(self.raw)
+        if not is_complete and self.raw.dtype.kind == "f" and self._has_nan(self.source):
             self._read_gaps()
         if self.frame.unit_rows and self.coverage is None:
-            self._source = self.buffer("unit rows", self.n_features).reshape(self.raw.shape)
-            self._source[:] = self.raw
+            unit_rows = self.buffer("unit rows", self.n_features).reshape(self.raw.shape)
+            unit_rows[:] = self.raw
             is_zero = np.empty(self.n, bool)
-            bounds = np.arange(0, self._source.size + 1, self.n_features)
-            loading.scale_to_unit_length(self._source.reshape(-1), bounds, is_zero)
+            bounds = np.arange(0, unit_rows.size + 1, self.n_features)
+            loading.scale_to_unit_length(unit_rows.reshape(-1), bounds, is_zero)
             self.empty = is_zero if self.empty is None else is_zero | self.empty
+            self._use(unit_rows)
+
+    def _use(self, rows: np.ndarray) -> None:
+        self._unread, self._source = rows, None
+        self._has_columns = self._has_rows = False
 
     def _read_gaps(self) -> None:
-        present, coverage = self.buffer("present", self.n_features), self.buffer("coverage", 1)[0]
-        loading.split_off_gaps(self.columns, present, coverage)
+        coverage = self.buffer("coverage", 1)[0]
+        gaps.measure_coverage(self.source, self._piece(), coverage)
         self.empty = coverage == 0
-        if (self.empty | (coverage == 1)).all():
+        if self.empty.any() and (self.empty | (coverage == 1)).all():
             # Rows with no value get no weight. As copies of another, they suit every part.
             stand_in = np.nan_to_num(self.raw[self.empty.argmin()], nan=1)
-            self._source = self.raw = np.where(self.empty[:, None], stand_in, self.raw)
-            self._has_columns = False
+            self.raw = np.where(self.empty[:, None], stand_in, self.raw)
+            self._use(self.raw)
         else:
-            self.present, self.coverage = present, coverage
+            self.coverage = coverage
 
     @property
-    def _lies_in_columns(self) -> bool:
-        return abs(self._source.strides[0]) < abs(self._source.strides[1])
+    def source(self) -> loading.Source:
+        """The rows as kernels read them. Only another type or odd strides need a copy."""
+        rows = self._unread
+        self._source = self._source or loading.as_source(rows, self._shift, self._scale)
+        if self._source is None:
+            lines = self.buffer("converted", self.n_features)
+            lies_in_columns = abs(rows.strides[0]) < abs(rows.strides[1])
+            self._unread = lines.T if lies_in_columns else lines.reshape(rows.shape)
+            self._unread[:] = rows
+            return self.source
+        return self._source
 
     @property
     def goes_in_pieces(self) -> bool:
-        """Whether to work from `unloaded` rows, since a transposed copy would not pay."""
-        is_large = self._source.size > MANY_VALUES
-        return is_large and not self._has_columns and not self._lies_in_columns
+        """Whether to work from `source`, since a transposed copy would not pay."""
+        return self.raw.size > MANY_VALUES and not self._has_columns
 
-    def unloaded(self) -> tuple[np.ndarray, np.ndarray, float]:
-        """The rows in the one form that kernels are compiled for, with their shift and scale."""
-        source = self._source
-        if source.dtype != self.dtype or not (source.flags.c_contiguous and source.flags.aligned):
-            source = self.buffer("converted", self.n_features).reshape(source.shape)
-            source[:], self._source = self._source, source
-        source = source.view()
-        source.flags.writeable = False
-        return source, self._shift, self._scale
+    @property
+    def has_long_rows(self) -> bool:
+        """Whether the rows are complete and contiguous, and each fills vectors by itself."""
+        is_long = self.n_features * self.dtype.itemsize >= LONG_ROW_BYTES
+        return is_long and self.coverage is None and self.source[2] == 1
+
+    def _piece(self) -> np.ndarray:
+        line_bytes = lanes.BYTES if self.source[2] == 1 else SHORTEST_RUN_BYTES
+        length = max(PIECE_BYTES // (line_bytes * self.n_features), 1) * line_bytes
+        length //= self.dtype.itemsize
+        return self.memory("piece", self.n_features * length).reshape(-1, length)
 
     @property
     def columns(self) -> np.ndarray:
-        """The rows as a p×n array, with 0 for a missing value."""
+        """The rows as a p×n array."""
         columns = self.buffer("columns", self.n_features)
         if not self._has_columns:
-            if self._lies_in_columns:
-                with np.errstate(over="ignore"):
-                    np.subtract(self._source.T, self._shift[:, None], out=columns)
-                    if self._scale != 1:
-                        columns *= self._scale
-            else:
-                loading.load_columns(*self.unloaded(), columns)
+            loading.load_columns(self.source, 0, columns)
             # A line of ones follows the features. Its weighted sum is the clusters' mass.
             self.buffer("columns", self.n_features + 1)[-1] = 1
             self._has_columns = True
@@ -87,47 +96,43 @@ class DenseTile(Tile):
 
     @property
     def rows(self) -> np.ndarray:
-        if self.coverage is not None:
-            return np.where(self.present, self.columns, np.nan).T
         return self.columns.T
 
     def squared_lengths(self) -> np.ndarray:
-        if self.goes_in_pieces and self.n_features * self.dtype.itemsize >= lanes.BYTES:
-            loading.load_rows(*self.unloaded(), self.nothing, self._lengths)
+        if self.goes_in_pieces and self.has_long_rows:
+            loading.load_rows(self.source, self.nothing, self._lengths)
         else:
-            self._measure(np.zeros((1, self.n_features), self.dtype), self._lengths[None])
+            self.sum_squares(np.zeros((1, self.n_features), self.dtype), self._lengths[None])
         return self._lengths
 
     def squared_distances(self, centers: Points) -> None:
-        if self.coverage is None:
-            self._measure(centers.array, self.d)
-        else:
-            self.sum_gaps(centers, squared=True)
-
-    def _measure(self, centers: np.ndarray, out: np.ndarray) -> None:
-        if not self.goes_in_pieces:
-            dense.squared_distances(self.columns, centers, out, 0)
-            return
-        n_vectors = max(PIECE_BYTES // (lanes.BYTES * self.n_features), 1)
-        length = n_vectors * lanes.BYTES // self.dtype.itemsize
-        piece = self.memory("piece", self.n_features * length).reshape(-1, length)
-        rowwise.measure_rows(*self.unloaded(), centers, piece, out)
-
-    def sum_gaps(self, centers: Points, squared: bool) -> None:
-        """Fill `d` with sums over the present features, scaled up to all features."""
-        dense.partial_distances(self.columns, self.present, centers.array, squared, self.d)
+        self.sum_squares(centers.array, self.d)
         if self.coverage is not None:
-            self.d *= 1 / np.maximum(self.coverage, 1 / self.n_features)
+            gaps.scale_up(self.d, self.coverage)
+
+    def absolute_distances(self, centers: Points) -> None:
+        """Fill `d` with Manhattan distances: partial ones where values are missing."""
+        dense.absolute_distances(self.columns, centers.array, self.d)
+        if self.coverage is not None:
+            gaps.scale_up(self.d, self.coverage)
+
+    def sum_squares(self, points: np.ndarray, out: np.ndarray, have_gaps: bool = False) -> None:
+        """Squared differences to each point, added up over the features that both have."""
+        has_gaps = have_gaps or self.coverage is not None
+        if self.goes_in_pieces:
+            rowwise.measure_rows(self.source, points, has_gaps, self._piece(), out)
+        else:
+            dense.squared_distances(self.columns, points, has_gaps, out, 0)
 
     def add_weighted_rows(self, weights: np.ndarray, sums: Sums) -> None:
         k, p = len(weights), self.n_features
         totals = sums.zeros("totals, mass", (k, p + 1))
         if self.coverage is not None:
-            dense.add_products(weights, self.columns, totals)
-            dense.add_products(weights, self.present, sums.zeros("partial mass", (k, p)))
-        elif p * self.dtype.itemsize >= LONG_ROW_BYTES and self.goes_in_pieces:
-            (raw, shift, scale), products = self.unloaded(), np.zeros((k, p), self.dtype)
-            rowwise.add_rows(raw, shift[None], scale, weights, products)
+            mass = sums.zeros("partial mass", (k, p))
+            gaps.add_present(weights, self.columns, self.buffer("present", p), totals, mass)
+        elif self.goes_in_pieces and self.has_long_rows:
+            products = np.zeros((k, p), self.dtype)
+            rowwise.add_rows(self.source, 0, weights, products)
             totals[:, :-1] += products
             totals[:, -1] += weights.sum(axis=1)
         else:
@@ -140,11 +145,11 @@ class WideTile(DenseTile):
 
     @property
     def rows(self) -> np.ndarray:
-        if self.coverage is not None:
+        if not self.has_long_rows:
             return super().rows
         rows = self.buffer("rows", self.n_features).reshape(self.raw.shape)
         if not self._has_rows:
-            loading.load_rows(*self.unloaded(), rows, self._lengths)
+            loading.load_rows(self.source, rows, self._lengths)
             self._has_rows = True
         return rows
 
@@ -153,10 +158,11 @@ class WideTile(DenseTile):
             super().squared_distances(centers)
             return
         rows = self.rows
+        lengths = self._lengths if self._has_rows else self.squared_lengths()
         with np.errstate(over="ignore", invalid="ignore"):  # Such cells are redone directly.
             np.matmul(centers.array, rows.T, out=self.d)
         dense.finish_gemm_distances(
-            rows, self._lengths, centers.array, centers.lengths, self._trusted_share, self.d
+            rows, lengths, centers.array, centers.lengths, self._trusted_share, self.d
         )
 
     def add_weighted_rows(self, weights: np.ndarray, sums: Sums) -> None:

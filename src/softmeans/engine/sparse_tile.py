@@ -31,15 +31,15 @@ class SparseTile(Tile):
         matrix = self.raw.matrix
         bounds = matrix.indptr[self.raw.start : self.raw.stop + 1].astype(np.int64)
         stored = slice(bounds[0], bounds[-1])
-        if not is_complete and self._has_nan(matrix.data[stored]):
+        self._values = np.require(matrix.data[stored], self.dtype, "CA")
+        source = loading.as_source(self._values[:, None], np.zeros(1, self.dtype))
+        if not is_complete and source is not None and self._has_nan(source):
             raise ValueError(
                 "The sparse matrix X contains NaN. Missing values need a dense array: "
                 "pass X.toarray(), or remove those rows."
             )
-        self._values = matrix.data[stored]
-        is_ready = self._values.dtype == self.dtype and self._values.flags.c_contiguous
-        if self.frame.exponent or self.frame.unit_rows or not is_ready:
-            self._values = np.multiply(self._values, self.frame.scale, dtype=self.dtype)
+        if self.frame.exponent or self.frame.unit_rows:
+            self._values = self._values * self.frame.scale
         self._indices = matrix.indices[stored]
         self._bounds = bounds - bounds[0]
         if self.frame.unit_rows:

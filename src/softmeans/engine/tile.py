@@ -1,6 +1,5 @@
 """A block of rows on its way through the parts."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -109,12 +108,11 @@ class Tile(ABC):
 
     def transpose_into(self, lines: np.ndarray, values: np.ndarray) -> None:
         """Fill k×n lines from n×k values."""
-        rows = np.asarray(values, self.dtype).view()
-        if not rows.flags.c_contiguous:
-            lines[:] = rows.T
-            return
-        rows.flags.writeable = False  # The form that the kernel is compiled for.
-        loading.load_columns(rows, np.zeros(len(lines), self.dtype), 1.0, lines)
+        source = loading.as_source(values, np.zeros(len(lines), self.dtype))
+        if source is None:
+            lines[:] = values.T
+        else:
+            loading.load_columns(source, 0, lines)
 
     def total(self, values: np.ndarray) -> float:
         """The weighted sum of one value for each row."""
@@ -137,23 +135,14 @@ class Tile(ABC):
         """‖x‖² + ‖c‖² − 2 x·c keeps two thirds of its digits above this share of the lengths."""
         return 5e-3 if self.dtype.itemsize == 4 else 1e-5
 
-    def _has_nan(self, values: np.ndarray) -> bool:
+    def _has_nan(self, source: loading.Source) -> bool:
         """Whether any value is NaN. An infinite one is an error."""
-        if values.dtype.kind != "f" or not values.size:
-            return False
-        with np.errstate(all="ignore"):  # One fast pass settles it, unless the squares overflow.
-            is_one_run = values.flags.c_contiguous and values.dtype == self.dtype
-            if math.isfinite(
-                np.vdot(values, values) if is_one_run else values.min() - values.max()
-            ):
-                return False
-        infinite = np.isinf(values)
-        if infinite.any():
+        self.has_nan, infinity = loading.find_nonfinite(source)
+        if infinity:
             raise ValueError(
-                f"X contains {values[infinite][0]} (infinity), which has no distance to anything. "
+                f"X contains {infinity} (infinity), which has no distance to anything. "
                 "Remove those rows, or write NaN to mark the values as missing."
             )
-        self.has_nan = bool(np.isnan(values).any())
         return self.has_nan
 
     @abstractmethod

@@ -109,7 +109,7 @@ class DistanceFunction(Function, Distance):
             # A formula that subtracts leaves −1e-16 where it means 0.
             rounding = -(np.finfo(tile.dtype).eps ** 0.5) * abs(np.nanmax(d, initial=0))
             d = np.maximum(self._checked(d, tile.d.T.shape, rounding), 0)
-        tile.transpose_into(tile.d, d)
+        tile.transpose_into(tile.d, np.asarray(d))
 
 
 class MembershipFunction(Function, MembershipRule):

@@ -6,10 +6,11 @@ from typing import ClassVar
 
 import numpy as np
 
+from softmeans.engine.kernels.power import largest_exponent
 from softmeans.engine.state import State
 from softmeans.engine.tile import Tile
 from softmeans.parts.base import ANYTHING, Fuzzifier, Traits
-from softmeans.parts.memberships.shares import largest_exponent, log_gain
+from softmeans.parts.memberships.shares import log_gain
 
 
 @dataclass(frozen=True)

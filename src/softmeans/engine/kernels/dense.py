@@ -8,7 +8,7 @@ import numpy as np
 from numba import uint64
 
 from softmeans.engine.jit import kernel
-from softmeans.engine.kernels.lanes import load, store, width, zeros
+from softmeans.engine.kernels.lanes import known, load, store, width, zeros
 
 GROUP = 4
 # Rows at a time, so that a few lines of them stay in the first-level cache.
@@ -18,8 +18,10 @@ Four = tuple[float, float, float, float]
 
 
 @kernel
-def squared_distances(columns: np.ndarray, centers: np.ndarray, out: np.ndarray, at: int) -> None:
-    """out[j, at + i] = ‖column i − center j‖²"""
+def squared_distances(
+    columns: np.ndarray, centers: np.ndarray, has_gaps: bool, out: np.ndarray, at: int
+) -> None:
+    """out[j, at + i] = ‖column i − center j‖². With `has_gaps`, a NaN in either counts as 0."""
     last = len(centers) - 1
     for i in range(0, columns.shape[1], width(out)):
         for j0 in range(0, last + 1, GROUP):
@@ -29,6 +31,8 @@ def squared_distances(columns: np.ndarray, centers: np.ndarray, out: np.ndarray,
                 x = load(columns, f, i)
                 g0, g1 = x - centers[uint64(j0), f], x - centers[uint64(j1), f]
                 g2, g3 = x - centers[uint64(j2), f], x - centers[uint64(j3), f]
+                if has_gaps:
+                    g0, g1, g2, g3 = known(g0), known(g1), known(g2), known(g3)
                 d0, d1, d2, d3 = d0 + g0 * g0, d1 + g1 * g1, d2 + g2 * g2, d3 + g3 * g3
             store(out, j3, at + i, d3)
             store(out, j2, at + i, d2)
@@ -71,18 +75,13 @@ def add_products(weights: np.ndarray, columns: np.ndarray, out: np.ndarray) -> N
 
 
 @kernel
-def partial_distances(
-    columns: np.ndarray, present: np.ndarray, centers: np.ndarray, squared: bool, out: np.ndarray
-) -> None:
-    """Sum squared or absolute gaps over the present cells. An empty `present` means all."""
+def absolute_distances(columns: np.ndarray, centers: np.ndarray, out: np.ndarray) -> None:
+    """out[j, i] = Σ |column i − center j|, over the values that are present."""
     for i in range(0, columns.shape[1], width(out)):
         for j in range(len(out)):
             total = zeros(out)
             for f in range(len(columns)):
-                gap = load(columns, f, i) - centers[j, f]
-                if present.size:
-                    gap = gap * load(present, f, i)
-                total = total + gap * gap if squared else total + abs(gap)
+                total = total + abs(known(load(columns, f, i) - centers[j, f]))
             store(out, j, i, total)
 
 

@@ -174,6 +174,19 @@ def _magnitudes(_: Any, lanes: Any) -> Any:
 overload(abs)(lambda x: (lambda x: _magnitudes(x)) if isinstance(x, Lanes) else None)
 
 
+@_intrinsic
+def known(_: Any, lanes: Any) -> Any:
+    """The lanes, with 0 for NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        (values,) = arguments
+        return builder.select(
+            builder.fcmp_ordered("ord", values, values), values, values.type(None)
+        )
+
+    return lanes(lanes), generate
+
+
 def _locate(
     context: Any, builder: Any, kind: Any, vector: Any, array: Any, line: Any, start: Any
 ) -> tuple[Any, Any]:

@@ -2,24 +2,72 @@
 
 import numpy as np
 from numba import uint64
+from numpy.lib.stride_tricks import as_strided
 
 from softmeans.engine.jit import kernel
 from softmeans.engine.kernels.lanes import SQUARE, transpose_square
 
+Source = tuple[np.ndarray, int, int, np.ndarray, float]
+"""Rows as they lie, in the one form that kernels are compiled for: their memory, their number,
+the step from one feature to the next (1 if rows are contiguous), and the frame's shift and scale.
+"""
+
+
+def as_source(rows: np.ndarray, shift: np.ndarray, scale: float = 1.0) -> Source | None:
+    """None unless the rows, or else their columns, are contiguous and of the shift's type."""
+    (n, p), (row_step, step), size = rows.shape, rows.strides, rows.itemsize
+    if rows.dtype != shift.dtype or not rows.flags.aligned:
+        return None
+    if rows.flags.c_contiguous:
+        memory, step = rows.reshape(-1), size
+    elif row_step == size and step > size:
+        memory = as_strided(rows, ((p - 1) * step // size + n,), (size,))
+    else:
+        return None
+    memory.flags.writeable = False
+    return memory, n, step // size, shift, scale
+
 
 @kernel
-def load_columns(raw: np.ndarray, shift: np.ndarray, scale: float, columns: np.ndarray) -> None:
-    """Transpose in squares, and the last few rows one by one."""
-    n_rows, n_features = raw.shape
+def load_columns(source: Source, first: int, columns: np.ndarray) -> None:
+    """Fill a line for each feature from row `first` on, as far as the rows go."""
+    memory, n_all, step, shift, scale = source
+    n_rows, n_features = min(n_all - first, columns.shape[1]), len(shift)
     factor = columns.dtype.type(scale)
+    if step > 1 or n_features == 1:
+        for feature in range(n_features):
+            start, origin = uint64(feature * step + first), shift[feature]
+            for i in range(uint64(n_rows)):
+                columns[feature, i] = (memory[start + i] - origin) * factor
+        return
+    raw = memory.reshape(n_all, n_features)[first:]
     n_spared = (-n_features % SQUARE + n_features - 1) // n_features  # for a square to read into
-    in_squares = max(n_rows - n_spared, 0) // SQUARE * SQUARE
+    in_squares = max(min(len(raw) - n_spared, n_rows), 0) // SQUARE * SQUARE
     for i in range(0, in_squares, SQUARE):
         for feature in range(0, n_features, SQUARE):
             transpose_square(raw, i, feature, shift, factor, columns)
     for i in range(in_squares, n_rows):
         for feature in range(n_features):
             columns[feature, i] = (raw[i, feature] - shift[feature]) * factor
+
+
+@kernel
+def find_nonfinite(source: Source) -> tuple[bool, float]:
+    """Whether any value is NaN; and an infinite value, or 0 if there is none."""
+    memory, n_rows, step, shift, _ = source
+    n_lines, length = (len(shift), n_rows) if step > 1 else (1, len(memory))
+    has_nan = has_highest = has_lowest = False
+    for line in range(n_lines):
+        values = memory[line * step : line * step + length]
+        # Only a value that is not finite leaves a trace in this sum, which is the fastest test.
+        trace = zero = memory.dtype.type(0)
+        for i in range(length):
+            trace += values[i] * zero
+        for i in range(length if trace != 0 else 0):
+            has_nan |= values[i] != values[i]
+            has_highest |= values[i] == np.inf
+            has_lowest |= values[i] == -np.inf
+    return has_nan, np.inf if has_highest else -np.inf if has_lowest else 0.0
 
 
 @kernel
@@ -31,15 +79,14 @@ def store_rows(lines: np.ndarray, rows: np.ndarray) -> None:
 
 
 @kernel
-def load_rows(
-    raw: np.ndarray, shift: np.ndarray, scale: float, rows: np.ndarray, lengths: np.ndarray
-) -> None:
-    """Leave each row's squared length, and a copy of it unless `rows` is empty."""
-    factor = rows.dtype.type(scale)
+def load_rows(source: Source, rows: np.ndarray, lengths: np.ndarray) -> None:
+    """Leave each contiguous row's squared length, and a copy of it unless `rows` is empty."""
+    memory, n_rows, _, shift, scale = source
+    raw, factor = memory.reshape(n_rows, len(shift)), rows.dtype.type(scale)
     copies = rows.size > 0
-    for i in range(raw.shape[0]):
+    for i in range(n_rows):
         total = rows.dtype.type(0)
-        for feature in range(raw.shape[1]):
+        for feature in range(len(shift)):
             value = (raw[i, feature] - shift[feature]) * factor
             if copies:
                 rows[i, feature] = value
@@ -67,21 +114,3 @@ def scale_to_unit_length(values: np.ndarray, bounds: np.ndarray, is_zero: np.nda
         factor = 1 / np.sqrt(total) if total > 0 else 0.0
         for at in range(first, last):
             values[at] *= factor
-
-
-@kernel
-def split_off_gaps(columns: np.ndarray, present: np.ndarray, coverage: np.ndarray) -> None:
-    """Turn NaN into 0, mark the other cells, and leave each row's share of them."""
-    n_features, n_rows = present.shape
-    zero, one = columns.dtype.type(0), columns.dtype.type(1)
-    for i in range(n_rows):
-        coverage[i] = zero
-    for feature in range(n_features):
-        for i in range(n_rows):
-            value = columns[feature, i]
-            known = value == value
-            columns[feature, i] = value if known else zero
-            present[feature, i] = one if known else zero
-            coverage[i] += one if known else zero
-    for i in range(n_rows):
-        coverage[i] /= n_features

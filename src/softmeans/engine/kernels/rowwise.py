@@ -6,31 +6,27 @@ from numba import uint64
 from softmeans.engine.jit import kernel
 from softmeans.engine.kernels.dense import GROUP, squared_distances
 from softmeans.engine.kernels.lanes import load, store, width, zeros
-from softmeans.engine.kernels.loading import load_columns
+from softmeans.engine.kernels.loading import Source, load_columns
 
 ROWS_AT_ONCE = 64
 
 
 @kernel
 def measure_rows(
-    raw: np.ndarray,
-    shift: np.ndarray,
-    scale: float,
-    centers: np.ndarray,
-    piece: np.ndarray,
-    out: np.ndarray,
+    source: Source, centers: np.ndarray, has_gaps: bool, piece: np.ndarray, out: np.ndarray
 ) -> None:
     """Squared distances, by way of a transposed `piece` that stays in the cache."""
-    for first in range(0, len(raw), piece.shape[1]):
-        load_columns(raw[first : first + piece.shape[1]], shift, scale, piece)
-        squared_distances(piece, centers, out, first)
+    for first in range(0, out.shape[1], piece.shape[1]):
+        load_columns(source, first, piece)
+        squared_distances(piece, centers, has_gaps, out, first)
 
 
 @kernel
-def add_rows(
-    raw: np.ndarray, shift: np.ndarray, scale: float, weights: np.ndarray, totals: np.ndarray
-) -> None:
-    """totals += weights @ the rows in the frame. `shift` is 1×p."""
+def add_rows(source: Source, first_row: int, weights: np.ndarray, totals: np.ndarray) -> None:
+    """totals += weights @ the contiguous rows from `first_row` on, in the frame."""
+    memory, n_rows, _, origins, scale = source
+    raw = memory.reshape(n_rows, len(origins))[first_row : first_row + weights.shape[1]]
+    shift = origins.reshape(1, len(origins))
     last = len(totals) - 1
     for first in range(0, len(raw), ROWS_AT_ONCE):
         for f in range(0, raw.shape[1], width(raw)):

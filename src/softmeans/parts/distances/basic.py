@@ -46,7 +46,7 @@ class Manhattan(Distance):
         return not isinstance(other, Means)
 
     def measure(self, tile: Tile, state: State) -> None:
-        cast(DenseTile, tile).sum_gaps(Points.centers_of(state, tile.dtype), squared=False)
+        cast(DenseTile, tile).absolute_distances(Points.centers_of(state, tile.dtype))
 
 
 @dataclass(frozen=True)
