@@ -8,40 +8,49 @@ import numpy as np
 
 from softmeans.engine.dense_tile import DenseTile
 from softmeans.engine.jit import kernel
+from softmeans.engine.kernels import lanes
 from softmeans.engine.kernels.dense import add_products, squared_distances, weighted_total
 from softmeans.engine.kernels.gaps import add_present, scale_up
-from softmeans.engine.kernels.loading import Source, load_columns
+from softmeans.engine.kernels.loading import Source, ahead_of, load_columns
+from softmeans.engine.kernels.rowwise import add_rows
 from softmeans.engine.points import Points
 from softmeans.engine.state import State, Sums
 from softmeans.engine.tile import Tile, piece_length
 from softmeans.parts.memberships.shares import LARGEST_PLAIN_M, share_out
 
-PIECE_BYTES = 400_000
+PIECE_BYTES = 500_000
 LONGEST_PIECE = 1024
 SHORTEST_PIECE = 256
 
 
 def sweep_plainly(tile: Tile, state: State, sums: Sums) -> bool:
-    """Add a tile's sums, if it has many short rows."""
+    """Add a tile's sums, if it is large and pieces of it fit the cache."""
     if type(tile) is not DenseTile or not tile.goes_in_pieces:
         return False
     k, p, size = state.n_clusters, tile.n_features, tile.dtype.itemsize
-    if p * size * SHORTEST_PIECE > PIECE_BYTES:
-        return False
-    coverage = tile.coverage
+    coverage, products = tile.coverage, None
     n_lines = p + 2 * k + 2 + (0 if coverage is None else p)
-    piece = min(max(PIECE_BYTES // (n_lines * size), SHORTEST_PIECE), LONGEST_PIECE)
-    piece = piece_length(tile.n, -(-tile.n // piece), tile.dtype)
+    if p * size * SHORTEST_PIECE <= PIECE_BYTES:
+        piece = min(max(PIECE_BYTES // (n_lines * size), SHORTEST_PIECE), LONGEST_PIECE)
+        piece = piece_length(tile.n, -(-tile.n // piece), tile.dtype)
+    elif tile.has_long_rows:
+        piece, products = 2 * lanes.BYTES // size, np.zeros((k, p + 1), tile.dtype)
+    else:
+        return False
+    totals = sums.zeros("totals, mass", (k, p + 1))
     objective, descent = _sweep_in_pieces(
         tile.source,
         Points.centers_of(state, tile.dtype).array,
         state.m,
         tile.w,
-        coverage,
         tile.memory("pieces", n_lines * piece).reshape(n_lines, piece),
-        sums.zeros("totals, mass", (k, p + 1)),
+        totals,
+        products,
+        coverage,
         None if coverage is None else sums.zeros("partial mass", (k, p)),
     )
+    if products is not None:
+        totals += products
     sums.add("objective", objective)
     sums.add("descent", descent)
     return True
@@ -53,12 +62,13 @@ def _sweep_in_pieces(
     centers: np.ndarray,
     m: float,
     w: np.ndarray,
-    coverage: np.ndarray | None,
     memory: np.ndarray,
     totals: np.ndarray,
+    products: np.ndarray | None,
+    coverage: np.ndarray | None,
     partial_mass: np.ndarray | None,
 ) -> tuple[float, float]:
-    """What is done for gaps is compiled only where `coverage` is given."""
+    """Long rows add into `products`, and gaps need `coverage`. A None compiles its branch out."""
     (k, p), (n_lines, longest) = centers.shape, memory.shape
     objective = descent = 0.0
     for first in range(0, len(w), longest):
@@ -67,11 +77,16 @@ def _sweep_in_pieces(
         d, weights, cost, rest = lines[:k], lines[k : 2 * k], lines[2 * k], lines[2 * k + 1 :]
         columns = rest[:p]
         load_columns(source, first, columns)
-        squared_distances(columns, centers, len(rest) > p + 1, d, np.intp(0))
-        if coverage is not None:
+        ahead = ahead_of(source, first + n)
+        if coverage is None:
+            squared_distances(columns, centers, None, d, np.intp(0), ahead)
+        else:
+            squared_distances(columns, centers, np.bool_(True), d, np.intp(0), ahead)
             scale_up(d, coverage[first:])
         objective += share_out(d, m, m > LARGEST_PLAIN_M, w[first:], lines[:0], weights, cost)
-        if coverage is None:
+        if products is not None:
+            add_rows(source, first, weights, products)
+        elif coverage is None:
             for i in range(n):
                 rest[p, i] = 1
             add_products(weights, rest, totals)

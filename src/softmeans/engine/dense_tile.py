@@ -118,11 +118,11 @@ class DenseTile(Tile):
 
     def sum_squares(self, points: np.ndarray, out: np.ndarray, have_gaps: bool = False) -> None:
         """Squared differences to each point, added up over the features that both have."""
-        has_gaps = have_gaps or self.coverage is not None
+        has_gaps: dense.Gaps = True if have_gaps or self.coverage is not None else None
         if self.goes_in_pieces:
             rowwise.measure_rows(self.source, points, has_gaps, self._piece(), out)
         else:
-            dense.squared_distances(self.columns, points, has_gaps, out, 0)
+            dense.squared_distances(self.columns, points, has_gaps, out, 0, (self.source[0][None], 0, 0, 0))
 
     def add_weighted_rows(self, weights: np.ndarray, sums: Sums) -> None:
         k, p = len(weights), self.n_features
@@ -131,10 +131,9 @@ class DenseTile(Tile):
             mass = sums.zeros("partial mass", (k, p))
             gaps.add_present(weights, self.columns, self.buffer("present", p), totals, mass)
         elif self.goes_in_pieces and self.has_long_rows:
-            products = np.zeros((k, p), self.dtype)
+            products = np.zeros((k, p + 1), self.dtype)
             rowwise.add_rows(self.source, 0, weights, products)
-            totals[:, :-1] += products
-            totals[:, -1] += weights.sum(axis=1)
+            totals += products
         else:
             _ = self.columns
             dense.add_products(weights, self.buffer("columns", p + 1), totals)

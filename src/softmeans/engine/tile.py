@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from softmeans.engine.frame import Frame
-from softmeans.engine.kernels import dense, loading
+from softmeans.engine.kernels import dense, lanes, loading
 from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
 
@@ -180,9 +180,9 @@ def weighted_means(sums: Sums) -> np.ndarray:
 
 
 def piece_length(n_rows: int, n_pieces: int, dtype: np.dtype) -> int:
-    """An even share of the rows, in an odd number of cache lines, or lines evict each other."""
-    line = CACHE_LINE // dtype.itemsize
-    return (-(-n_rows // (n_pieces * line)) | 1) * line
+    """An even share of the rows, in an odd number of vectors, or lines evict each other."""
+    vector = lanes.BYTES // dtype.itemsize
+    return (-(-n_rows // (n_pieces * vector)) | 1) * vector
 
 
 def _aligned(size: int, dtype: np.dtype) -> np.ndarray:

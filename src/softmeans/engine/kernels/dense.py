@@ -4,34 +4,48 @@ The two main kernels work on four clusters at a time; a group that runs past the
 repeats it. Offsets are unsigned because a check for negative indices stops vectorization.
 """
 
+from typing import Literal
+
 import numpy as np
 from numba import uint64
 
 from softmeans.engine.jit import kernel
-from softmeans.engine.kernels.lanes import known, load, store, width, zeros
+from softmeans.engine.kernels.lanes import known, load, prefetch, store, width, zeros
 
 GROUP = 4
 # Rows at a time, so that a few lines of them stay in the first-level cache.
 CHUNK = 512
 
+Gaps = Literal[True] | None
+"""Whether values may be missing. Unlike False, None is compiled out of the inner loop."""
+Ahead = tuple[np.ndarray, int, int, int]
+"""The memory to ask for, as one line: where to start, and the steps for a row and a feature."""
 Four = tuple[float, float, float, float]
 
 
 @kernel
 def squared_distances(
-    columns: np.ndarray, centers: np.ndarray, has_gaps: bool, out: np.ndarray, at: int
+    columns: np.ndarray, centers: np.ndarray, gaps: Gaps, out: np.ndarray, at: int, ahead: Ahead
 ) -> None:
-    """out[j, at + i] = ‖column i − center j‖². With `has_gaps`, a NaN in either counts as 0."""
-    last = len(centers) - 1
-    for i in range(0, columns.shape[1], width(out)):
+    """out[j, at + i] = ‖column i − center j‖². With `gaps`, a NaN in either counts as 0.
+
+    Meanwhile it asks for as many rows `ahead`, so that memory and arithmetic work side by side.
+    """
+    last, step = len(centers) - 1, width(out)
+    upcoming, start, row_step, feature_step = ahead
+    share = len(columns) // (last // GROUP + 1) + 1 if row_step else 0
+    for i in range(0, columns.shape[1], step):
         for j0 in range(0, last + 1, GROUP):
             j1, j2, j3 = min(j0 + 1, last), min(j0 + 2, last), min(j0 + 3, last)
             d0 = d1 = d2 = d3 = zeros(out)
+            for f in range(j0 // GROUP * share, min((j0 // GROUP + 1) * share, len(columns))):
+                prefetch(upcoming, 0, start + i * row_step + f * feature_step)
+                prefetch(upcoming, 0, start + i * row_step + f * feature_step + step // 2)
             for f in range(len(columns)):
                 x = load(columns, f, i)
                 g0, g1 = x - centers[uint64(j0), f], x - centers[uint64(j1), f]
                 g2, g3 = x - centers[uint64(j2), f], x - centers[uint64(j3), f]
-                if has_gaps:
+                if gaps is not None:
                     g0, g1, g2, g3 = known(g0), known(g1), known(g2), known(g3)
                 d0, d1, d2, d3 = d0 + g0 * g0, d1 + g1 * g1, d2 + g2 * g2, d3 + g3 * g3
             store(out, j3, at + i, d3)

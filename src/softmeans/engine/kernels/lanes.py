@@ -17,6 +17,8 @@ from numba.extending import intrinsic, models, overload, register_model
 
 # Two registers: four totals of that size, and what is added to them, then spill none.
 BYTES = 128 if "+avx512f" in (vars(config)["CPU_FEATURES"] or get_host_cpu_features()) else 64
+# For loops that only multiply and add, and so can spend half of 32 registers on four totals.
+LONG_BYTES = 256 if BYTES == 128 else 64
 SQUARE = 8
 INDEX = ir.IntType(32)
 
@@ -28,10 +30,6 @@ class Lanes(types.Type):
         self.dtype, self.count = dtype, count
         super().__init__(f"Lanes({dtype}, {count})")
 
-    @staticmethod
-    def of(array: Any) -> "Lanes":
-        return Lanes(array.dtype, 8 * BYTES // array.dtype.bitwidth)
-
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
@@ -40,44 +38,53 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-@_intrinsic
-def width(_: Any, array: Any) -> Any:
-    """How many of the array's values one `load` takes."""
-    return types.intp(array), lambda context, *_: context.get_constant(
-        types.intp, Lanes.of(array).count
-    )
+def _sized(n_bytes: int) -> tuple[Any, Any, Any]:
+    def lanes_of(array: Any) -> Lanes:
+        return Lanes(array.dtype, 8 * n_bytes // array.dtype.bitwidth)
+
+    @_intrinsic
+    def width(_: Any, array: Any) -> Any:
+        """How many of the array's values one `load` takes."""
+        return types.intp(array), lambda context, *_: context.get_constant(
+            types.intp, lanes_of(array).count
+        )
+
+    @_intrinsic
+    def zeros(_: Any, array: Any) -> Any:
+        lanes = lanes_of(array)
+        return lanes(array), lambda context, *_: context.get_constant_null(lanes)
+
+    @_intrinsic
+    def load(_: Any, array: Any, line: Any, start: Any) -> Any:
+        """`array[line, start : start + width]` in C order, with zeros past the line's end."""
+
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            vector = context.get_value_type(signature.return_type)
+            pointer, room = _locate(context, builder, array, vector, *arguments)
+            result = cgutils.alloca_once(builder, vector)
+            with _by_room(builder, room, vector) as (whole, part):
+                with whole:
+                    builder.store(builder.load(pointer, align=1, typ=vector), result)
+                with part:
+                    masked = pointer, INDEX(1), _first(builder, room, vector.count), vector(None)
+                    builder.store(
+                        _call(builder, "llvm.masked.load.{}.p0", vector, vector, masked), result
+                    )
+            return builder.load(result)
+
+        return lanes_of(array)(array, types.intp, types.intp), generate
+
+    return width, zeros, load
 
 
-@_intrinsic
-def zeros(_: Any, array: Any) -> Any:
-    lanes = Lanes.of(array)
-    return lanes(array), lambda context, *_: context.get_constant_null(lanes)
-
-
-@_intrinsic
-def load(_: Any, array: Any, line: Any, start: Any) -> Any:
-    """`array[line, start : start + width]` of a C-ordered array, with zeros past the line's end."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = context.get_value_type(signature.return_type)
-        pointer, room = _locate(context, builder, array, vector, *arguments)
-        result = cgutils.alloca_once(builder, vector)
-        with _by_room(builder, room, vector) as (whole, part):
-            with whole:
-                builder.store(builder.load(pointer, align=1, typ=vector), result)
-            with part:
-                masked = pointer, INDEX(1), _first(builder, room, vector.count), vector(None)
-                builder.store(
-                    _call(builder, "llvm.masked.load.{}.p0", vector, vector, masked), result
-                )
-        return builder.load(result)
-
-    return Lanes.of(array)(array, types.intp, types.intp), generate
+width, zeros, load = _sized(BYTES)
+long_width, long_zeros, load_long = _sized(LONG_BYTES)
 
 
 @_intrinsic
 def store(_: Any, array: Any, line: Any, start: Any, values: Any) -> Any:
     """The reverse of `load`. Values past the line's end are dropped."""
+    assert values.dtype == array.dtype
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         *place, value = arguments
@@ -90,7 +97,7 @@ def store(_: Any, array: Any, line: Any, start: Any, values: Any) -> Any:
                 masked = value, pointer, INDEX(1), _first(builder, room, vector.count)
                 _call(builder, "llvm.masked.store.{}.p0", vector, ir.VoidType(), masked)
 
-    return types.none(array, types.intp, types.intp, Lanes.of(array)), generate
+    return types.none(array, types.intp, types.intp, values), generate
 
 
 @_intrinsic

@@ -5,7 +5,7 @@ from numba import uint64
 from numpy.lib.stride_tricks import as_strided
 
 from softmeans.engine.jit import kernel
-from softmeans.engine.kernels.lanes import SQUARE, transpose_square
+from softmeans.engine.kernels.lanes import SQUARE, transpose_square, width
 
 Source = tuple[np.ndarray, int, int, np.ndarray, float]
 """Rows as they lie, in the one form that kernels are compiled for: their memory, their number,
@@ -49,6 +49,15 @@ def load_columns(source: Source, first: int, columns: np.ndarray) -> None:
     for i in range(in_squares, n_rows):
         for feature in range(n_features):
             columns[feature, i] = (raw[i, feature] - shift[feature]) * factor
+
+
+@kernel
+def ahead_of(source: Source, first: int) -> tuple[np.ndarray, int, int, int]:
+    memory, _, step, shift, _ = source
+    line = memory.reshape(1, len(memory))
+    if step > 1:
+        return line, first, 1, step
+    return line, first * len(shift), len(shift), width(memory)
 
 
 @kernel

@@ -4,44 +4,48 @@ import numpy as np
 from numba import uint64
 
 from softmeans.engine.jit import kernel
-from softmeans.engine.kernels.dense import GROUP, squared_distances
-from softmeans.engine.kernels.lanes import load, store, width, zeros
-from softmeans.engine.kernels.loading import Source, load_columns
+from softmeans.engine.kernels.dense import GROUP, Gaps, squared_distances
+from softmeans.engine.kernels.lanes import load_long, long_width, long_zeros, store
+from softmeans.engine.kernels.loading import Source, ahead_of, load_columns
 
 ROWS_AT_ONCE = 64
 
 
 @kernel
 def measure_rows(
-    source: Source, centers: np.ndarray, has_gaps: bool, piece: np.ndarray, out: np.ndarray
+    source: Source, centers: np.ndarray, gaps: Gaps, piece: np.ndarray, out: np.ndarray
 ) -> None:
     """Squared distances, by way of a transposed `piece` that stays in the cache."""
     for first in range(0, out.shape[1], piece.shape[1]):
         load_columns(source, first, piece)
-        squared_distances(piece, centers, has_gaps, out, first)
+        squared_distances(piece, centers, gaps, out, first, ahead_of(source, first + piece.shape[1]))
 
 
 @kernel
 def add_rows(source: Source, first_row: int, weights: np.ndarray, totals: np.ndarray) -> None:
-    """totals += weights @ the contiguous rows from `first_row` on, in the frame."""
+    """Add weights @ the contiguous rows from `first_row` on, and in a last column the weights."""
     memory, n_rows, _, origins, scale = source
     raw = memory.reshape(n_rows, len(origins))[first_row : first_row + weights.shape[1]]
-    shift = origins.reshape(1, len(origins))
-    last = len(totals) - 1
+    shift, last = origins.reshape(1, len(origins)), len(totals) - 1
     for first in range(0, len(raw), ROWS_AT_ONCE):
-        for f in range(0, raw.shape[1], width(raw)):
-            origin = load(shift, 0, f)
+        for f in range(0, raw.shape[1], long_width(raw)):
+            origin = load_long(shift, 0, f)
             for j0 in range(0, last + 1, GROUP):
                 j1, j2, j3 = min(j0 + 1, last), min(j0 + 2, last), min(j0 + 3, last)
                 w0, w1, w2, w3 = weights[j0], weights[j1], weights[j2], weights[j3]
-                t0 = t1 = t2 = t3 = zeros(raw)
+                t0 = t1 = t2 = t3 = long_zeros(raw)
                 for i in range(uint64(first), uint64(min(first + ROWS_AT_ONCE, len(raw)))):
-                    x = load(raw, i, f) - origin
+                    x = load_long(raw, i, f) - origin
                     x = x if scale == 1 else x * scale
                     t0, t1, t2, t3 = t0 + x * w0[i], t1 + x * w1[i], t2 + x * w2[i], t3 + x * w3[i]
-                t0, t1 = t0 + load(totals, j0, f), t1 + load(totals, j1, f)
-                t2, t3 = t2 + load(totals, j2, f), t3 + load(totals, j3, f)
+                t0, t1 = t0 + load_long(totals, j0, f), t1 + load_long(totals, j1, f)
+                t2, t3 = t2 + load_long(totals, j2, f), t3 + load_long(totals, j3, f)
                 store(totals, j3, f, t3)
                 store(totals, j2, f, t2)
                 store(totals, j1, f, t1)
                 store(totals, j0, f, t0)
+    for j in range(last + 1):
+        mass = 0.0
+        for i in range(weights.shape[1]):
+            mass += weights[j, i]
+        totals[j, -1] += mass
