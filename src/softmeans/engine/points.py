@@ -4,6 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
+from softmeans.engine.kernels.loading import store_rows
+from softmeans.engine.memory import padded_zeros
 from softmeans.engine.state import State
 
 
@@ -19,9 +21,13 @@ class Points:
 
     @cached_property
     def by_feature(self) -> np.ndarray:
-        return np.ascontiguousarray(self.array.T)
+        """p×k, and then some columns of zeros."""
+        (k, p), dtype = self.array.shape, self.array.dtype
+        lines = padded_zeros(p, k, dtype)
+        store_rows(self.array, lines)
+        return lines
 
     @cached_property
     def lengths(self) -> np.ndarray:
         """Squared."""
-        return np.einsum("jf,jf->j", self.array, self.array)
+        return np.vecdot(self.array, self.array)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from softmeans.engine.kernels import loading, sparse
+from softmeans.engine.memory import padded_zeros
 from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
 from softmeans.engine.tile import Tile
@@ -67,6 +68,8 @@ class SparseTile(Tile):
         )
 
     def add_weighted_rows(self, weights: np.ndarray, sums: Sums) -> None:
-        totals = sums.zeros("totals by feature", (self.n_features, len(weights)))
+        if "totals by feature" not in sums:
+            sums["totals by feature"] = padded_zeros(self.n_features, len(weights), np.dtype(float))
+        totals = sums["totals by feature"]
         sparse.add_weighted_rows(self._values, self._indices, self._bounds, weights, totals)
         sums.add("mass", weights.sum(axis=1, dtype=np.float64))

@@ -8,10 +8,10 @@ import numpy as np
 
 from softmeans.engine.frame import Frame
 from softmeans.engine.kernels import dense, lanes, loading
+from softmeans.engine.memory import aligned
 from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
 
-CACHE_LINE = 64
 SPARE_LINES = 1  # for a noise cluster
 
 
@@ -81,7 +81,7 @@ class Tile(ABC):
     def memory(self, name: str, size: int) -> np.ndarray:
         """Flat scratch."""
         if name not in self._memory or len(self._memory[name]) < size:
-            self._memory[name] = _aligned(size, self.dtype)
+            self._memory[name] = aligned(size, self.dtype)
         return self._memory[name][:size]
 
     def load(self, raw: Any, w: np.ndarray | None, offset: int, is_complete: bool) -> None:
@@ -169,7 +169,8 @@ class Tile(ABC):
 def weighted_means(sums: Sums) -> np.ndarray:
     """The k×p means of what tiles have added up, with NaN where nothing had weight."""
     if "totals by feature" in sums:
-        totals, mass = sums["totals by feature"].T, sums["mass"][:, None]
+        mass = sums["mass"][:, None]
+        totals = sums["totals by feature"].T[: len(mass)]
     else:
         totals, mass = sums["totals, mass"][:, :-1], sums["totals, mass"][:, -1:]
     if "partial mass" in sums:
@@ -183,11 +184,3 @@ def piece_length(n_rows: int, n_pieces: int, dtype: np.dtype) -> int:
     """An even share of the rows, in an odd number of vectors, or lines evict each other."""
     vector = lanes.BYTES // dtype.itemsize
     return (-(-n_rows // (n_pieces * vector)) | 1) * vector
-
-
-def _aligned(size: int, dtype: np.dtype) -> np.ndarray:
-    """Vector loads that straddle two cache lines cost twice as much."""
-    if size < 4096:
-        return np.empty(size, dtype)
-    memory = np.empty(size + CACHE_LINE // dtype.itemsize, dtype)
-    return memory[-memory.ctypes.data % CACHE_LINE // dtype.itemsize :]

@@ -15,6 +15,8 @@ from numba.core import cgutils, config
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic, models, overload, register_model
 
+from softmeans.engine.memory import CACHE_LINE
+
 # Two registers: four totals of that size, and what is added to them, then spill none.
 BYTES = 128 if "+avx512f" in (vars(config)["CPU_FEATURES"] or get_host_cpu_features()) else 64
 # For loops that only multiply and add, and so can spend half of 32 registers on four totals.
@@ -79,6 +81,7 @@ def _sized(n_bytes: int) -> tuple[Any, Any, Any]:
 
 width, zeros, load = _sized(BYTES)
 long_width, long_zeros, load_long = _sized(LONG_BYTES)
+line_width, _, load_line = _sized(CACHE_LINE)
 
 
 @_intrinsic

@@ -83,7 +83,7 @@ def find_nonfinite(source: Source) -> tuple[bool, float]:
 def store_rows(lines: np.ndarray, rows: np.ndarray) -> None:
     """rows = lines.T, which NumPy does slowly for few lines."""
     for i in range(rows.shape[0]):
-        for j in range(rows.shape[1]):
+        for j in range(len(lines)):
             rows[i, j] = lines[j, i]
 
 

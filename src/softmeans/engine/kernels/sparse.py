@@ -4,18 +4,15 @@ import numpy as np
 from numba import uint64
 
 from softmeans.engine.jit import kernel
-from softmeans.engine.kernels.lanes import load, prefetch, store, width, zeros
+from softmeans.engine.kernels.lanes import line_width, load_line, load_long, long_width, long_zeros, prefetch, store
 
 LOOK_AHEAD = 24
 
 
 @kernel
-def _ask_ahead(by_feature: np.ndarray, indices: np.ndarray, at: int, j: int) -> None:
-    """Features come in no order that the processor could guess, and their lines are far away."""
-    feature = indices[min(at + uint64(LOOK_AHEAD), uint64(len(indices) - 1))]
-    last = by_feature.shape[1] - 1
-    for offset in (0, 8, 16, 24):
-        prefetch(by_feature, feature, min(j + offset, last))
+def _upcoming(indices: np.ndarray, at: int) -> int:
+    """A feature to ask for: they come in no order that the processor could guess."""
+    return indices[min(at + uint64(LOOK_AHEAD), uint64(len(indices) - 1))]
 
 
 @kernel
@@ -44,19 +41,16 @@ def squared_distances(
 ) -> None:
     """‖x‖² + ‖c‖² − 2 x·c, redone directly where that cancels."""
     n_clusters = len(out)
-    products, step = np.empty((1, n_clusters), out.dtype), width(out)
+    products, step = np.empty((1, centers_by_feature.shape[1]), out.dtype), long_width(out)
     for i in range(out.shape[1]):
         first, last = bounds[i], bounds[i + 1]
-        for j in range(0, n_clusters, 2 * step):
-            low = high = zeros(out)
+        for j in range(0, n_clusters, step):
+            total = long_zeros(out)
             for at in range(uint64(first), uint64(last)):
-                value, feature = values[at], indices[at]
-                _ask_ahead(centers_by_feature, indices, at, j)
-                low = low + load(centers_by_feature, feature, j) * value
-                if j + step < n_clusters:
-                    high = high + load(centers_by_feature, feature, j + step) * value
-            store(products, 0, j, low)
-            store(products, 0, j + step, high)
+                for line in range(j, min(j + step, n_clusters), line_width(out)):
+                    prefetch(centers_by_feature, _upcoming(indices, at), line)
+                total = total + load_long(centers_by_feature, indices[at], j) * values[at]
+            store(products, 0, j, total)
         for j in range(n_clusters):
             both = lengths[i] + center_lengths[j]
             out[j, i] = both - products[0, j] - products[0, j]
@@ -76,18 +70,15 @@ def add_weighted_rows(
 ) -> None:
     n_clusters = len(weights)
     totals = totals_by_feature
-    row_weights, step = np.empty((1, n_clusters)), width(totals)
+    row_weights = np.zeros((1, totals.shape[1]))
     for i in range(weights.shape[1]):
         for j in range(n_clusters):
             row_weights[0, j] = weights[j, i]
-        for j in range(0, n_clusters, 2 * step):
-            low, high = load(row_weights, 0, j), load(row_weights, 0, j + step)
-            for at in range(uint64(bounds[i]), uint64(bounds[i + 1])):
-                value, f = values[at], indices[at]
-                _ask_ahead(totals, indices, at, j)
-                if j + step < n_clusters:
-                    store(totals, f, j + step, load(totals, f, j + step) + high * value)
-                store(totals, f, j, load(totals, f, j) + low * value)
+        for at in range(uint64(bounds[i]), uint64(bounds[i + 1])):
+            value, f, upcoming = values[at], indices[at], _upcoming(indices, at)
+            for j in range(0, n_clusters, line_width(totals)):
+                prefetch(totals, upcoming, j)
+                store(totals, f, j, load_line(totals, f, j) + load_line(row_weights, 0, j) * value)
 
 
 @kernel
