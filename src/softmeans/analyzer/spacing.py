@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
 from softmeans.engine.data import Data
+from softmeans.engine.kernels.dense import least_squared_gap
 from softmeans.engine.state import State
 from softmeans.engine.survey import probe
 from softmeans.parts.distances.basic import Euclidean
@@ -24,7 +24,9 @@ def typical_distance(data: Data, state: State) -> float:
 
 def least_gap(state: State) -> float:
     """Between two centers."""
-    return state.derived("gap", lambda: float(pdist(state.centers).min(initial=np.inf)))
+    return state.derived(
+        "gap", lambda: math.sqrt(least_squared_gap(np.ascontiguousarray(state.centers)))
+    )
 
 
 _EUCLIDEAN = Euclidean()

@@ -166,7 +166,10 @@ class LocalData(Data):
     def take(self, indices: np.ndarray, weights: np.ndarray | None = None) -> "LocalData":
         if weights is None and self.weights is not None:
             weights = self.weights[indices]
-        return self.like(self.rows[indices], weights, origins=self.origin_of(indices))
+        # Indexing would fetch a cache line for each value of a column-ordered row.
+        in_columns = not self.is_sparse and np.isfortran(self.rows)
+        rows = self.rows.T.take(indices, axis=1).T if in_columns else self.rows[indices]
+        return self.like(rows, weights, origins=self.origin_of(indices))
 
     def row_weights(self) -> np.ndarray:
         """A new float64 array, with 1 for each row if there are no weights."""

@@ -122,7 +122,9 @@ class DenseTile(Tile):
         if self.goes_in_pieces:
             rowwise.measure_rows(self.source, points, has_gaps, self._piece(), out)
         else:
-            dense.squared_distances(self.columns, points, has_gaps, out, 0, (self.source[0][None], 0, 0, 0))
+            dense.squared_distances(
+                self.columns, points, has_gaps, out, 0, (self.source[0][None], 0, 0, 0)
+            )
 
     def add_weighted_rows(self, weights: np.ndarray, sums: Sums) -> None:
         k, p = len(weights), self.n_features

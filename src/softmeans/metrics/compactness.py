@@ -5,15 +5,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import pdist
 
 from softmeans.engine.frame import Frame
 from softmeans.engine.intake import take_in
+from softmeans.engine.jit import kernel
+from softmeans.engine.kernels.dense import least_squared_gap, weighted_total
+from softmeans.engine.kernels.power import power
 from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
 from softmeans.engine.threads import single_threaded_blas
 from softmeans.engine.tile import Tile, weighted_means
-from softmeans.metrics.memberships import Memberships
+from softmeans.metrics.memberships import LARGEST, Memberships
 
 
 def xie_beni(
@@ -26,7 +28,7 @@ def xie_beni(
     totals = _add_up(X, U, centers, m, sample_weight, wants_mean=False)
     if len(totals.centers) < 2:
         raise ValueError("U has 1 cluster. This index compares clusters, so give at least 2.")
-    gap = pdist(totals.centers, "sqeuclidean").min()
+    gap = least_squared_gap(totals.centers)
     return float(totals.sums["objective"] / totals.sums["weight"] / gap) if gap else math.inf
 
 
@@ -62,23 +64,42 @@ def _add_up(
     middle = np.sort(centers, axis=0)[len(centers) // 2].astype(data.dtype).astype(np.float64)
     shift = data.frame.shift if data.is_sparse else middle
     data.frame = frame = Frame(shift, math.frexp(np.abs(centers - shift).max())[1])
-    points = Points(frame.enter(centers), data.dtype)
+    framed_centers = frame.enter(centers)
+    points = Points(framed_centers, data.dtype)
 
     def visit(tile: Tile, sums: Sums) -> None:
         tile.squared_distances(points)
-        pulls, is_plain = tile.weights, data.weights is None and tile.empty is None
-        tile.transpose_into(
-            pulls, given.block(slice(tile.offset, tile.offset + tile.n), tile.dtype)
-        )
-        pulls **= float(m)
-        if not is_plain:
-            pulls *= tile.w
-        sums.add("objective", float(np.vecdot(pulls, tile.d).sum(dtype=np.float64)))
-        sums.add("weight", tile.n if is_plain else tile.w.sum(dtype=np.float64))
+        rows = slice(tile.offset, tile.offset + tile.n)
+        tile.transpose_into(tile.weights, given.u[rows])
+        objective, weight = _add_costs(tile.weights, float(m), tile.w, tile.d)
+        if math.isnan(objective):
+            given.block(rows)  # Names the value that is no membership.
+        sums.add("objective", objective)
+        sums.add("weight", weight)
         if wants_mean:
-            sums.add("pull", pulls.sum(axis=1, dtype=np.float64))
+            sums.add("pull", tile.weights.sum(axis=1, dtype=np.float64))
             tile.add_weighted_rows(tile.w[None], sums)
 
     with single_threaded_blas():
         sums = data.fold(visit, given.n_clusters)
-    return _Totals(sums, frame.enter(centers), frame, data.weight_scale)
+    return _Totals(sums, framed_centers, frame, data.weight_scale)
+
+
+@kernel
+def _add_costs(u: np.ndarray, m: float, w: np.ndarray, d: np.ndarray) -> tuple[float, float]:
+    """Turn u into w·u^m. Return Σ w·u^m·d, or NaN if some u is out of range, and Σ w."""
+    real = u.dtype.type
+    exponent, largest, objective, weight, n_bad = real(m), real(LARGEST), 0.0, 0.0, 0
+    for j in range(len(u)):
+        for i in range(len(w)):
+            n_bad += not (u[j, i] >= 0) & (u[j, i] <= largest)
+        if m == 2:
+            for i in range(len(w)):
+                u[j, i] *= u[j, i] * w[i]
+        else:
+            for i in range(len(w)):
+                u[j, i] = power(u[j, i], exponent) * w[i]
+        objective += weighted_total(d[j], u[j])
+    for i in range(len(w)):
+        weight += w[i]
+    return np.nan if n_bad else objective, weight

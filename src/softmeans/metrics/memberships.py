@@ -10,6 +10,7 @@ from softmeans.engine.intake import as_weights
 from softmeans.engine.threads import run_in_order, single_threaded_blas
 
 BLOCK_CELLS = 1 << 16
+LARGEST = 1 + 1e-6
 
 
 class Memberships:
@@ -41,7 +42,7 @@ class Memberships:
     def block(self, rows: slice, dtype: DTypeLike = np.float64) -> np.ndarray:
         u = np.asarray(self.u[rows], dtype)
         least, most = u.min(), u.max()
-        if not 0 <= least <= most <= 1 + 1e-6:
+        if not 0 <= least <= most <= LARGEST:
             raise ValueError(
                 f"U contains {most if least >= 0 else least}. Give memberships from 0 to 1."
             )

@@ -4,17 +4,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import issparse
 
 from softmeans.engine.intake import take_in
-from softmeans.engine.points import Points
-from softmeans.engine.threads import single_threaded_blas
-from softmeans.engine.tile import Tile
 from softmeans.metrics.memberships import Memberships
+from softmeans.metrics.pairs import EUCLIDEAN, totals_by_cluster
 
-EUCLIDEAN = ("euclidean", "sqeuclidean")
-BLOCK_MEGABYTES = 8
-BLOCK_ROWS = 1000
 FEWEST_SAMPLED_ROWS = 20  # of each cluster
 
 
@@ -51,12 +46,12 @@ def fuzzy_silhouette(
     labels = np.concatenate(given.map(lambda u, _: u.argmax(axis=1)))
     chances = _chances(labels, w, sample_size)
     picks = np.flatnonzero(np.random.default_rng(random_state).random(len(w)) < chances)
-    rows = data.take(picks).rows.astype(np.float64)
+    rows = data.take(picks).rows.astype(np.float64, copy=False)
     if metric == "precomputed":
         rows = rows[:, picks]
     elif not issparse(rows) and metric in EUCLIDEAN:
         has_value = ~np.isnan(rows).all(axis=1)
-        rows, picks = rows[has_value], picks[has_value]
+        rows, picks = (rows, picks) if has_value.all() else (rows[has_value], picks[has_value])
 
     labels = np.unique(labels[picks], return_inverse=True)[1]
     if not labels.any():
@@ -81,8 +76,7 @@ def _silhouettes(
 ) -> np.ndarray:
     """`selves` is the part of each row's weight that is the row itself, and not a copy of it."""
     places = np.arange(len(labels))
-    members = csr_array((weights, (labels, places)))
-    sizes, totals = members.sum(axis=1), _totals_by_cluster(rows, metric, members)
+    sizes, totals = np.bincount(labels, weights), totals_by_cluster(rows, metric, labels, weights)
     others = sizes[labels] - selves
     is_alone = others <= 1e-9 * sizes[labels]
     within = totals[places, labels] / np.where(is_alone, 1, others)
@@ -90,43 +84,3 @@ def _silhouettes(
     between = (totals / sizes).min(axis=1)
     larger = np.maximum(within, between)
     return np.where(is_alone, 0, between - within) / np.where(larger > 0, larger, 1)
-
-
-def _totals_by_cluster(rows: Any, metric: Any, members: csr_array) -> np.ndarray:
-    """n×k weighted sums of distances, from a block of rows at a time."""
-    options = {"metric": metric}
-    if metric in EUCLIDEAN and not issparse(rows):
-        if not np.isnan(rows).any():
-            return _euclidean_totals(rows, metric == "sqeuclidean", members)
-        rows = rows - np.nanmedian(rows, axis=0)  # Products cancel far from the origin.
-        options = {"metric": "nan_euclidean", "squared": metric == "sqeuclidean"}
-    elif metric == "sqeuclidean":
-        options = {"metric": "euclidean", "squared": True}
-    from sklearn.metrics import pairwise_distances_chunked
-
-    def add_up(d: np.ndarray, _: int) -> np.ndarray:
-        if (unknown := np.isnan(d)).any():  # Rows with no feature in common are as far as usual.
-            d[unknown] = d[~unknown].mean()
-        return np.asarray(d @ members.T)
-
-    blocks = pairwise_distances_chunked(
-        rows, reduce_func=add_up, working_memory=BLOCK_MEGABYTES, **options
-    )
-    return np.concatenate(list(blocks))
-
-
-def _euclidean_totals(rows: np.ndarray, is_squared: bool, members: csr_array) -> np.ndarray:
-    rows = rows - rows[0]  # On wide data, products would cancel far from the origin.
-    totals = np.zeros(members.shape[::-1])
-    data = take_in(rows)
-    for first in range(0, len(rows), BLOCK_ROWS):
-        block = slice(first, first + BLOCK_ROWS)
-        points, shares = Points(rows[block], data.dtype), members[:, block]
-
-        def add_up(tile: Tile, points: Points = points, shares: Any = shares) -> np.ndarray:
-            tile.squared_distances(points)
-            return (shares @ (tile.d if is_squared else np.sqrt(tile.d, out=tile.d))).T
-
-        with single_threaded_blas():
-            totals += data.collect(add_up, len(points.array), totals.shape[1:], np.float64)
-    return totals

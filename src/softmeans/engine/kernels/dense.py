@@ -153,6 +153,19 @@ def find_nearest(d: np.ndarray, nearest: np.ndarray, labels: np.ndarray) -> None
 
 
 @kernel
+def least_squared_gap(centers: np.ndarray) -> float:
+    """Between two of the centers; infinite if there is only one."""
+    least = np.inf
+    for j in range(len(centers)):
+        for other in range(j):
+            total = 0.0
+            for f in range(centers.shape[1]):
+                total += (centers[j, f] - centers[other, f]) ** 2
+            least = min(least, total)
+    return least
+
+
+@kernel
 def tally(labels: np.ndarray, w: np.ndarray, sizes: np.ndarray) -> None:
     """Add each row's weight to `sizes[label + 1]`."""
     for i in range(len(labels)):

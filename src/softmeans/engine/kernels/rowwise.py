@@ -18,7 +18,9 @@ def measure_rows(
     """Squared distances, by way of a transposed `piece` that stays in the cache."""
     for first in range(0, out.shape[1], piece.shape[1]):
         load_columns(source, first, piece)
-        squared_distances(piece, centers, gaps, out, first, ahead_of(source, first + piece.shape[1]))
+        squared_distances(
+            piece, centers, gaps, out, first, ahead_of(source, first + piece.shape[1])
+        )
 
 
 @kernel

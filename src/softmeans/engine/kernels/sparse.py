@@ -4,7 +4,15 @@ import numpy as np
 from numba import uint64
 
 from softmeans.engine.jit import kernel
-from softmeans.engine.kernels.lanes import line_width, load_line, load_long, long_width, long_zeros, prefetch, store
+from softmeans.engine.kernels.lanes import (
+    line_width,
+    load_line,
+    load_long,
+    long_width,
+    long_zeros,
+    prefetch,
+    store,
+)
 
 LOOK_AHEAD = 24
 
