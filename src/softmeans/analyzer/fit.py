@@ -40,6 +40,7 @@ class Effort(NamedTuple):
 
 FULL = Effort(3e-4, 100)
 RACE = Effort(2e-2, 12)
+RACE_OF_MEDOIDS = Effort(2e-2, 3)  # They never settle by a tolerance, only by standing still.
 CALIBRATION = Effort(1e-5, 20)
 
 
@@ -153,7 +154,8 @@ class Fit:
 
     def _race(self, trials: list[Trial]) -> Trial:
         """A few sweeps on the sample tell layouts apart. If allowed, the winner keeps its lead."""
-        run = partial(self.on_sample, self.cycle, self.context.stage_sample, effort=RACE)
+        effort = RACE_OF_MEDOIDS if self.cycle.center_rule.picks_rows else RACE
+        run = partial(self.on_sample, self.cycle, self.context.stage_sample, effort=effort)
         winner = _lowest([replace(trial, outcome=run(trial.state)) for trial in trials])
         if winner.outcome and self.settings.accelerate and self.settings.max_iter > 0:
             return replace(winner, state=winner.outcome.state)

@@ -26,6 +26,8 @@ LONGEST_TILE = 32768
 SHORTEST_TILE = 256
 LONGEST_SPAN = 32  # tiles
 FEWEST_SPANS = 64
+# About half a millisecond. A shorter pass is over before threads have woken and taken turns.
+LEAST_WORK_FOR_THREADS = 60e6
 
 
 @dataclass(eq=False)
@@ -140,7 +142,9 @@ class LocalData(Data):
         if self.n_rows <= span_rows:
             return fold_span(0)
         totals = Sums()
-        run_in_order(fold_span, -(-self.n_rows // span_rows), totals.absorb, self.n_threads)
+        work = self.n_rows * (self.values_per_row + 8) * (n_clusters + 4) * self.dtype.itemsize
+        n_threads = self.n_threads if work > LEAST_WORK_FOR_THREADS else 1
+        run_in_order(fold_span, -(-self.n_rows // span_rows), totals.absorb, n_threads)
         return totals
 
     def collect(

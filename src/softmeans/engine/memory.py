@@ -9,7 +9,7 @@ CACHE_LINE = 64
 
 def aligned(size: int, dtype: np.dtype, make: Callable[..., np.ndarray] = np.empty) -> np.ndarray:
     """A flat array. Aligning a small one would cost more than it saves."""
-    if size < 4096:
+    if size < 1024:
         return make(size, dtype)
     memory = make(size + CACHE_LINE // dtype.itemsize, dtype)
     return memory[-memory.ctypes.data % CACHE_LINE // dtype.itemsize :][:size]

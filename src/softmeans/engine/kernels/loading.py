@@ -5,6 +5,7 @@ from numba import uint64
 from numpy.lib.stride_tricks import as_strided
 
 from softmeans.engine.jit import kernel
+from softmeans.engine.kernels.dense import Ahead
 from softmeans.engine.kernels.lanes import SQUARE, transpose_square, width
 
 Source = tuple[np.ndarray, int, int, np.ndarray, float]
@@ -52,12 +53,11 @@ def load_columns(source: Source, first: int, columns: np.ndarray) -> None:
 
 
 @kernel
-def ahead_of(source: Source, first: int) -> tuple[np.ndarray, int, int, int]:
+def ahead_of(source: Source, first: int) -> Ahead:
+    """The rows from `first` on. Contiguous ones are asked for in the order that they lie in."""
     memory, _, step, shift, _ = source
-    line = memory.reshape(1, len(memory))
-    if step > 1:
-        return line, first, 1, step
-    return line, first * len(shift), len(shift), width(memory)
+    row_step, feature_step = (1, step) if step > 1 else (len(shift), width(memory))
+    return memory.reshape(1, len(memory)), first * row_step, row_step, feature_step
 
 
 @kernel
