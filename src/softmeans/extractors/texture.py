@@ -5,6 +5,9 @@ import itertools
 import numpy as np
 from scipy import fft, ndimage
 
+from softmeans.engine.jit import kernel
+from softmeans.engine.threads import default_thread_count
+
 FREQUENCIES = (0.05, 0.1, 0.2, 0.4)  # Cycles a pixel.
 DEGREES = (0, 45, 90, 135)  # The direction in which a ripple travels, clockwise from the right.
 NAMES = [f"wavelength_{1 / f:g}_angle_{d}" for f, d in itertools.product(FREQUENCIES, DEGREES)]
@@ -34,11 +37,12 @@ def gabor_strengths(gray: np.ndarray, mask: np.ndarray) -> tuple[np.ndarray, np.
         (_MARGIN, CELL * fft.next_fast_len(n + 2 * _MARGIN // CELL) - side - _MARGIN)
         for n, side in zip(cells, gray.shape, strict=True)
     ]
-    spectrum = fft.fft2(np.pad(ripples, padding, mode="reflect"))
+    spectrum = fft.fft2(np.pad(ripples, padding, mode="reflect"), workers=default_thread_count())
+    scratch = np.empty(spectrum.size, spectrum.dtype)
     unpadded = tuple(slice(_MARGIN // CELL, _MARGIN // CELL + n) for n in cells)
     strengths = np.empty((*cells, len(NAMES)), dtype=np.float32)
     for index, (frequency, degrees) in enumerate(itertools.product(FREQUENCIES, DEGREES)):
-        magnitude = _magnitude(spectrum, frequency, np.radians(degrees))[unpadded]
+        magnitude = _magnitude(spectrum, frequency, np.radians(degrees), scratch)[unpadded]
         strengths[..., index] = local_mean(magnitude * cover)
     return strengths, cover > 0
 
@@ -61,7 +65,9 @@ def whitening(strengths: np.ndarray, inside: np.ndarray) -> np.ndarray:
     return (directions * scales) @ directions.T / spread[:, None]
 
 
-def _magnitude(spectrum: np.ndarray, frequency: float, angle: float) -> np.ndarray:
+def _magnitude(
+    spectrum: np.ndarray, frequency: float, angle: float, scratch: np.ndarray
+) -> np.ndarray:
     """Return one Gabor filter's mean magnitude in each cell.
 
     The filter passes only a patch of the spectrum. Transforming just that patch back gives the
@@ -75,10 +81,40 @@ def _magnitude(spectrum: np.ndarray, frequency: float, angle: float) -> np.ndarr
         picks.append(bins % side)
         to_middle = 1j * np.pi * (step - 1) * bins / side  # Of the pixels that a sample stands for.
         gains.append((np.exp(to_middle - 0.5 * away**2) / step).astype(np.complex64))
-    patch = spectrum[np.ix_(*picks)]
-    patch *= gains[0][:, None]
-    patch *= gains[1]
-    return _pool(np.abs(fft.ifft2(patch, overwrite_x=True)), CELL // step)
+    patch = scratch[: spectrum.size // step**2].reshape(len(picks[0]), len(picks[1]))
+    _filter(spectrum, *picks, *gains, patch)
+    response = fft.ifft2(patch, overwrite_x=True, workers=default_thread_count())
+    return _pool_magnitudes(response, CELL // step)
+
+
+@kernel
+def _filter(
+    spectrum: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    row_gains: np.ndarray,
+    column_gains: np.ndarray,
+    patch: np.ndarray,
+) -> None:
+    for y in range(len(rows)):
+        for x in range(len(columns)):
+            patch[y, x] = spectrum[rows[y], columns[x]] * row_gains[y] * column_gains[x]
+
+
+@kernel
+def _pool_magnitudes(response: np.ndarray, size: int) -> np.ndarray:
+    """`_pool(abs(response), size)`, without arrays as large as the picture."""
+    height, width = response.shape
+    pooled, line = np.zeros((height // size, width // size), np.float32), np.empty(width)
+    for y in range(height):
+        for x in range(width):
+            line[x] = np.sqrt(
+                np.float64(response[y, x].real) ** 2 + np.float64(response[y, x].imag) ** 2
+            )
+        for offset in range(size):
+            for x in range(width // size):
+                pooled[y // size, x] += line[x * size + offset] / size**2
+    return pooled
 
 
 def _pool(values: np.ndarray, size: int) -> np.ndarray:
