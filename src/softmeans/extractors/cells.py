@@ -38,18 +38,18 @@ class Cells:
         """The cells, with each column of numbers as floats."""
         columns = {
             name: self.numbers(name) if name in self._number_columns else column.array
-            for name, column in self.cells.items()
+            for name, column in self._columns.items()
         }
         return pd.DataFrame(columns, index=self.cells.index, copy=False)
 
     def numbers(self, name: str) -> np.ndarray:
         """Read one column as floats. Missing values and words become NaN."""
         reading = self._reading(name)
-        if self.decimal or not reading.two_way.any():
+        if self.decimal or reading.two_way is None:
             return reading.numbers(self.decimal or ".")
         if len(marks := reading.marks or self._marks) == 1:
             return reading.numbers(*marks)
-        cell = self._first(name, reading.two_way)
+        cell = self._cell(name, reading.two_way)
         if not marks and (self.separator == "," or ("." in cell and self.separator != ";")):
             return reading.numbers(".")
         raise ValueError(
@@ -62,14 +62,15 @@ class Cells:
         doubts = []
         for name in names:
             reading = self._reading(name)
-            if count := reading.words.sum():
+            if count := np.count_nonzero(reading.words):
                 others = f" and {count - 1:,} more cells that are no numbers" if count > 1 else ""
                 doubts.append(
                     f"Column {name!r} has {self.first_word(name)!r} in row "
                     f"{rows_before + reading.words.argmax() + 1:,}{others}: read as missing."
                 )
-            if reading.two_way.any() and not (self.decimal or reading.marks or self._marks):
-                cell, row = self._first(name, reading.two_way), reading.two_way.argmax()
+            row = reading.two_way
+            if row is not None and not (self.decimal or reading.marks or self._marks):
+                cell = self._cell(name, row)
                 if "," in cell or self.separator in ("\t", "|"):
                     doubts.append(
                         f"Column {name!r} has {cell!r}, read as {reading.point[row]:g}. "
@@ -86,20 +87,26 @@ class Cells:
     def first_word(self, name: str) -> str | None:
         """Return a column's first cell that is neither a number nor missing, if it has one."""
         words = self._reading(name).words
-        return self._first(name, words) if words.any() else None
+        return self._cell(name, int(words.argmax())) if words.any() else None
 
-    def _first(self, name: str, where: np.ndarray) -> str:
-        return str(self.cells[name].iloc[where.argmax()])[:40]
+    @cached_property
+    def _columns(self) -> dict[str, pd.Series]:
+        return dict(self.cells.items())
+
+    def _cell(self, name: str, row: int) -> str:
+        return str(self._columns[name].iloc[row])[:40]
 
     def _reading(self, name: str) -> Reading:
         if name not in self._readings:
-            self._readings[name] = read_column(self.cells[name])
+            self._readings[name] = read_column(self._columns[name])
         return self._readings[name]
 
     @cached_property
     def _number_columns(self) -> set[str]:
         return {
-            name for name, column in self.cells.items() if _is_numbers(column, self._reading(name))
+            name
+            for name, column in self._columns.items()
+            if _is_numbers(column, self._reading(name))
         }
 
     @cached_property
@@ -132,7 +139,7 @@ def _is_numbers(column: pd.Series, reading: Reading) -> bool:
         return column.dtype.kind != "b"
     if is_zero_padded(column):
         return False
-    words, numbers = reading.words.sum(), reading.count
+    words, numbers = np.count_nonzero(reading.words), reading.count
     # A few slips, or a word or two of the author's own for "missing", leave it a number column.
     return words <= 0.1 * numbers or (
         words <= numbers and as_text(column[reading.words]).nunique() <= 2

@@ -29,6 +29,8 @@ _DATE_TEXT = re.compile(
     r"|[^\W\d]{3,9}\.? \d\d?,? \d{4}"
 )
 
+_GLANCE = 20  # Rows that mostly spare a look at all.
+
 Names = str | Iterable[Any]
 
 
@@ -52,14 +54,15 @@ def find_columns(wanted: Names, available: Sequence[str]) -> list[str]:
     """
     exact = set(available)
     loose: dict[str, list[str]] = {}
-    for name in available:
+    wanted = [wanted] if isinstance(wanted, str) else list(map(str, wanted))
+    for name in () if exact.issuperset(wanted) else available:
         loose.setdefault(_loosely(name), []).append(name)
 
     def matches(name: str) -> list[str]:
         return [name] if name in exact else loose.get(_loosely(name), [])
 
     found = []
-    for entry in [wanted] if isinstance(wanted, str) else map(str, wanted):
+    for entry in wanted:
         for name in [entry] if matches(entry) else entry.split(","):
             if len(matches(name)) != 1:
                 close = difflib.get_close_matches(name, available, n=1, cutoff=0.8)
@@ -93,15 +96,15 @@ def choose_columns(
         used = [name for name in named if name not in left_out]
         return used, dict.fromkeys(values.columns.drop(named), "not named") | left_out
     has_results = {"cluster", "membership_0"} & set(names)
-    for name in values.columns.drop(list(left_out)):
+    for name, column in values.drop(columns=list(left_out)).items():
         if name == "ambiguous" or (has_results and RESULT_COLUMN.fullmatch(name)):
             left_out[name] = "earlier result"
-        elif values[name].dtype.kind not in "iuf":
-            left_out[name] = _kind_of_text(values[name])
+        elif column.dtype.kind not in "iuf":
+            left_out[name] = _kind_of_text(column)
         elif _is_saved_index(name, values):
             left_out[name] = "identifier"
         else:
-            reason = _why_not_measured(name, values[name].to_numpy(float, na_value=np.nan))
+            reason = _why_not_measured(name, column.to_numpy(float, na_value=np.nan))
             if reason and not (keep_flat and reason in ("constant", "empty")):
                 left_out[name] = reason
     return [name for name in names if name not in left_out], left_out
@@ -121,11 +124,10 @@ def _loosely(name: str) -> str:
 
 def _is_saved_index(name: str, values: pd.DataFrame) -> bool:
     """Whether these are the row numbers that pandas and R write, maybe filtered or shuffled."""
-    is_blank = name == values.columns[0] == "column_1" and "column_2" not in values
-    if values.shape[1] == 1 or not (is_blank or _PANDAS_INDEX.fullmatch(name)):
+    is_blank = name == "column_1" == values.columns[0] and "column_2" not in values
+    if not (is_blank or _PANDAS_INDEX.fullmatch(name)) or values.shape[1] == 1:
         return False
-    numbers = values[name].to_numpy(float, na_value=np.nan)
-    return bool(np.all(numbers == np.rint(numbers)))
+    return _are_whole(values[name].to_numpy(float, na_value=np.nan))
 
 
 def _kind_of_text(column: pd.Series) -> str:
@@ -149,21 +151,23 @@ def _kind_of_text(column: pd.Series) -> str:
 
 
 def _why_not_measured(name: str, numbers: np.ndarray) -> str | None:
-    numbers = numbers[~np.isnan(numbers)]
-    if not len(numbers):
+    low, high = np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)
+    if low > high:
         return "empty"
-    return _role(name, numbers) or ("constant" if numbers.min() == numbers.max() else None)
+    if (gaps := np.isnan(numbers)).any():
+        numbers = numbers[~gaps]
+    return _role(name, numbers, low, high) or ("constant" if low == high else None)
 
 
-def _role(name: str, numbers: np.ndarray) -> str | None:
+def _role(name: str, numbers: np.ndarray, low: float, high: float) -> str | None:
     """Recognize numbers that tell when, which or what kind, and not how much."""
-    low, high, n = numbers.min(), numbers.max(), len(numbers)
+    n = len(numbers)
     words = re.findall(r"[^\W_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
     if words[-1] in _DATES and "per" not in words and low > 1e4:
         return "date"
     if words[-1] in _MOMENTS and low > 5e8 and high < 4 * low:  # Counted from 1970.
         return "date"
-    if np.any(numbers != np.rint(numbers)):
+    if not _are_whole(numbers):
         return "counter" if n >= 20 and _rises_evenly(numbers) else None
     if (low >= 1900 and high <= 2100) or (_YEARS & set(words) and low >= 1000 and high <= 2200):
         return "year"
@@ -186,9 +190,16 @@ def _role(name: str, numbers: np.ndarray) -> str | None:
     return "identifier" if suspect and len(pd.unique(numbers)) == n else None
 
 
+def _are_whole(numbers: np.ndarray) -> bool:
+    return all((part == np.rint(part)).all() for part in (numbers[:_GLANCE], numbers))
+
+
 def _rises_evenly(numbers: np.ndarray) -> bool:
     step = numbers[1] - numbers[0]
-    return bool(step > 0 and np.all(np.abs(np.diff(numbers) - step) <= 1e-6 * step))
+    parts = numbers[:_GLANCE], numbers
+    return bool(step > 0) and all(
+        (abs(np.diff(part) - step) <= 1e-6 * step).all() for part in parts
+    )
 
 
 def _are_days(numbers: np.ndarray) -> bool:

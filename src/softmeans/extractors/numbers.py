@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -85,10 +86,13 @@ class Reading:
         """How many cells are numbers."""
         return int((~np.isnan(self.point) | ~np.isnan(self.comma)).sum())
 
-    @property
-    def two_way(self) -> np.ndarray:
-        """The cells such as 1,234, whose value depends on the decimal mark."""
-        return (self.point < self.comma) | (self.point > self.comma)
+    @cached_property
+    def two_way(self) -> int | None:
+        """The first cell such as 1,234, whose value depends on the decimal mark."""
+        if self.point is self.comma:
+            return None
+        differs = (self.point < self.comma) | (self.point > self.comma)
+        return int(differs.argmax()) if differs.any() else None
 
     def numbers(self, decimal: str) -> np.ndarray:
         """Return the values, with `decimal` as the mark wherever a cell leaves it open."""

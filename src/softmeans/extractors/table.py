@@ -184,14 +184,14 @@ def _numbers(table: Cells, names: list[str]) -> np.ndarray:
     numbers = np.empty((len(table.cells), len(names)), order="F")
     for column, name in zip(numbers.T, names, strict=True):
         column[:] = table.numbers(name)
-        if np.isnan(column).all() and (word := table.first_word(name)) and len(column) > 1:
+        if (word := table.first_word(name)) and len(column) > 1 and np.isnan(column).all():
             raise ValueError(f"Column {name!r} holds no numbers, but text such as {word!r}.")
     return numbers
 
 
 def _column_moments(table: Cells, names: list[str]) -> np.ndarray:
-    # A few columns at a time, since the work takes two copies of them.
-    step = max(1, 2**20 // max(len(table.cells), 1))
+    # A few columns at a time, so that the two copies that the work takes stay in the cache.
+    step = max(1, 2**17 // max(len(table.cells), 1))
     starts = range(0, max(len(names), 1), step)
     return np.hstack([_moments(_numbers(table, names[start : start + step])) for start in starts])
 
@@ -203,8 +203,9 @@ def _moments(numbers: np.ndarray) -> np.ndarray:
     low = np.fmin.reduce(numbers, initial=np.inf)
     unit = np.fmax.reduce(numbers, initial=-np.inf) - low
     unit[~(unit > 0)] = 1
-    known = ~np.isnan(numbers)
-    count = known.sum(axis=0)
+    gaps = np.isnan(numbers)
+    known: Any = ~gaps if gaps.any() else True  # A mask makes sums several times slower.
+    count = np.full(len(low), len(numbers)) if known is True else known.sum(axis=0)
     with np.errstate(invalid="ignore"):
         offsets = numbers - low
         offsets /= unit

@@ -1,5 +1,6 @@
 """The ready-made model for tables."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -135,6 +136,7 @@ def _for_tables(model: Any, table: Cells) -> FuzzyPipeline:
     if not hasattr(analyzer, "cluster_centers_"):
         raise ValueError(f"The model is a {type(model).__name__}, which has no clusters.")
     numeric = [name for name, column in table.values.items() if column.dtype.kind in "iuf"]
+    analyzer = copy.copy(analyzer)  # The extractor takes over its names; the caller's keeps them.
     names = vars(analyzer).pop("feature_names_in_", None)
     if names is None and len(numeric) == analyzer.n_features_in_:
         names = numeric

@@ -15,7 +15,7 @@ from softmeans.io.writing import beside, free_suffix, write_csv
 from softmeans.models.result import Result
 from softmeans.report.digest import Digest
 from softmeans.report.numbers import counted, format_column
-from softmeans.treatments.rows import LabelRows
+from softmeans.treatments.rows import LabelRows, answer_frame
 
 _SCALING = {"columns": "as z-scores", "rows": "each row standardized", "none": "unscaled"}
 _PRINTED_COLUMNS = 8
@@ -168,9 +168,7 @@ class TableResult(TableSummary):
         return beside(pd.DataFrame(dict(cells.items()) | read), self._answer())
 
     def _answer(self) -> pd.DataFrame:
-        answer = pd.DataFrame(self.memberships).add_prefix("membership_")
-        answer.insert(0, "cluster", self.labels)
-        return answer.assign(ambiguous=self.ambiguous)
+        return answer_frame(self.memberships, self.labels, self.ambiguous)
 
     def _write_data(self, folder: Path) -> None:
         super()._write_data(folder)

@@ -22,8 +22,8 @@ class Rows:
     labels: np.ndarray
 
     def __getitem__(self, which: np.ndarray) -> Self:
-        parts = (part.take(which, axis=0) for part in vars(self).values())
-        return type(self)(*parts)
+        # NumPy's `take` would first copy all of a column-ordered array.
+        return type(self)(*(getattr(part, "iloc", part)[which] for part in vars(self).values()))
 
     def __add__(self, other: Self) -> Self:
         pairs = zip(vars(self).values(), vars(other).values(), strict=True)

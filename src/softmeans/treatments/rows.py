@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from softmeans.engine.jit import kernel
 from softmeans.treatments.base import Partition
 
 AMBIGUOUS_GAP = 0.2
@@ -12,20 +13,35 @@ AMBIGUOUS_GAP = 0.2
 
 def membership_gap(memberships: np.ndarray) -> np.ndarray:
     """Return how far each row's largest membership lies above its second largest."""
-    if memberships.shape[-1] == 1:
-        return memberships[..., 0]
-    top = np.partition(memberships, -2, axis=-1)
-    return top[..., -1] - top[..., -2]
+    rows = memberships.reshape(-1, memberships.shape[-1])
+    return _gaps(np.ascontiguousarray(rows)).reshape(memberships.shape[:-1])
+
+
+@kernel
+def _gaps(memberships: np.ndarray) -> np.ndarray:
+    gaps = np.empty(len(memberships), memberships.dtype)
+    for i in range(len(memberships)):
+        first = second = memberships.dtype.type(0)
+        for j in range(memberships.shape[1]):
+            second = max(second, min(first, memberships[i, j]))
+            first = max(first, memberships[i, j])
+        gaps[i] = first - second
+    return gaps
 
 
 def membership_frame(
     memberships: np.ndarray, labels: np.ndarray, gap: float = AMBIGUOUS_GAP
 ) -> pd.DataFrame:
     """Return the columns `cluster`, `membership_0`, ... and `ambiguous`."""
-    frame = pd.DataFrame(memberships).add_prefix("membership_")
-    frame.insert(0, "cluster", labels)
-    frame["ambiguous"] = (membership_gap(memberships) < gap) | (labels < 0)
-    return frame
+    return answer_frame(memberships, labels, (membership_gap(memberships) < gap) | (labels < 0))
+
+
+def answer_frame(
+    memberships: np.ndarray, labels: np.ndarray, ambiguous: np.ndarray
+) -> pd.DataFrame:
+    """The same columns, with the ambiguous rows given."""
+    shares = {f"membership_{cluster}": column for cluster, column in enumerate(memberships.T)}
+    return pd.DataFrame({"cluster": labels, **shares, "ambiguous": ambiguous})
 
 
 @dataclass(frozen=True)
