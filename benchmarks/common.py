@@ -12,6 +12,7 @@ import pandas as pd
 import psutil
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+SOFTMEANS = Path(sys.executable).with_name("softmeans")
 POINT_SETS = sorted(path.name.split(".")[0] for path in DATA.glob("points/*.csv.gz"))
 
 
@@ -19,7 +20,7 @@ def best_time(work, budget=1.0, fewest=1):
     """The least of the runs that fit in `budget` seconds. The first may compile and warm up."""
     with warnings.catch_warnings(action="ignore"):
         times = [once(work)]
-        while sum(times) < budget or len(times) < (3 if min(times) < 2 * budget else fewest):
+        while len(times) < max(budget / min(times), 3 if min(times) < 2 * budget else fewest):
             times.append(once(work))
     return min(times)
 
@@ -65,11 +66,13 @@ def with_peak_memory(work):
     return result, peak / 1e6
 
 
+def output_of(*command, **options):
+    words = list(map(str, command))
+    return subprocess.run(words, check=True, capture_output=True, text=True, **options).stdout
+
+
 def in_new_process(code, **options):
-    options["cwd"] = Path(__file__).parent
-    return subprocess.run(
-        [sys.executable, "-c", code], check=True, capture_output=True, text=True, **options
-    ).stdout
+    return output_of(sys.executable, "-c", code, cwd=Path(__file__).parent, **options)
 
 
 def print_table(header, rows):

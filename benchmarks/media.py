@@ -4,13 +4,13 @@ import itertools
 import multiprocessing
 import resource
 import tempfile
-import time
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from common import DATA, best_time, once, print_table
 from PIL import Image
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
@@ -19,8 +19,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import adjusted_rand_score, confusion_matrix, normalized_mutual_info_score
 
 import softmeans
-
-DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
 def brain():
@@ -156,18 +154,11 @@ def measure(name, path):
     """Return the seconds to cluster, the process's peak in MB, and the seconds to write."""
     objects, tenth = pd.read_pickle(path)
     cluster = JOBS[name][1]
-    times = []
-    for each in (tenth, tenth, objects):  # The first run warms up.
-        result = None  # Or the last one would count toward the peak.
-        start = time.perf_counter()
-        result = cluster(each)
-        times.append(time.perf_counter() - start)
+    few, many = (best_time(lambda each=each: cluster(each), 1.5, 2) for each in (tenth, objects))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
-    if not hasattr(result, "write"):
-        return times[2], times[2] / times[1], peak, None
-    start = time.perf_counter()
-    result.write(path.with_suffix(""))
-    return times[2], times[2] / times[1], peak, time.perf_counter() - start
+    result = cluster(objects)
+    writing = once(lambda: result.write(path.with_suffix(""))) if hasattr(result, "write") else None
+    return many, many / few, peak, writing
 
 
 def speed():
@@ -182,15 +173,8 @@ def speed():
             yield name, *process.submit(measure, name, path).result()
 
 
-def show(header, rows):
-    print(f"| {' | '.join(header)} |\n|{'---|' * len(header)}")
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
-    print()
-
-
 def main():
-    show(
+    print_table(
         ["Input and measure", "Plain fuzzy c-means", "softmeans", "At least"],
         (
             [name, f"{plain:.3f}", f"{ours:.3f}", f"{target or ''}"]
@@ -198,7 +182,7 @@ def main():
         ),
     )
     jobs = list(speed())
-    show(
+    print_table(
         ["Job", "Seconds", "÷ a tenth of the input", "Peak MB", "Seconds to write all results"],
         (
             [

@@ -63,28 +63,27 @@ def two_workers():
 
     def sweep(rows, **settings):
         return sweep_time(
-            lambda n: FuzzyCMeans(init=X[:8], max_iter=n, **PLAIN, **settings).fit(rows), budget=4
+            lambda n: FuzzyCMeans(init=X[:8], max_iter=n, **PLAIN, **settings).fit(rows), budget=0.1
         )
 
-    threads = sweep(X, n_threads=2)
-    yield "20,000,000 × 8, k = 8: ms a sweep on two threads", threads * 1e3, ""
+    def on_workers(n_chunks):
+        pieces = client.scatter(np.array_split(X, n_chunks), hash=False)
+        shape = len(X) // n_chunks, 8
+        lazy = da.concatenate([da.from_delayed(piece, shape, float) for piece in pieces]).persist()
+        wait(lazy)
+        return partial(sweep, lazy)
+
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
         Client(cluster) as client,
     ):
-        for n_chunks in (10, 100):
-            pieces = client.scatter(np.array_split(X, n_chunks), hash=False)
-            lazy = da.concatenate(
-                [da.from_delayed(p, (len(X) // n_chunks, 8), float) for p in pieces]
-            ).persist()
-            wait(lazy)
-            target = "≤ 1.5" if n_chunks == 10 else ""
-            yield (
-                f"… on two Dask workers, in {n_chunks} chunks ÷ that",
-                sweep(lazy) / threads,
-                target,
-            )
+        threads, few, many = by_turns(
+            partial(sweep, X, n_threads=2), on_workers(10), on_workers(100)
+        )
+    yield "20,000,000 × 8, k = 8: ms a sweep on two threads", threads * 1e3, ""
+    yield "… on two Dask workers, in 10 chunks ÷ that", few / threads, "≤ 1.5"
+    yield "… on two Dask workers, in 100 chunks ÷ that", many / threads, ""
 
 
 def documents():

@@ -12,24 +12,19 @@ import pandas as pd
 import psutil
 import pyarrow as pa
 import pyarrow.csv
+from common import DATA, SOFTMEANS, output_of, print_table
 from scipy.spatial.distance import pdist
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from softmeans import cluster_table
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-SOFTMEANS = Path(sys.executable).with_name("softmeans")
 PANDAS_ROUND_TRIP = """
 import sys, time, pandas
 start = time.perf_counter()
 pandas.read_csv(sys.argv[1]).to_csv(sys.argv[2], index=False)
 print(time.perf_counter() - start)
 """
-
-
-def output_of(*command):
-    return subprocess.run(list(map(str, command)), check=True, capture_output=True).stdout
 
 
 def cost(*arguments):
@@ -142,12 +137,10 @@ def main():
         measures = [penguins, yeast, *measures]
     else:
         print(f"Skipping the penguins and the yeast: {DATA} is not there.\n")
-    print("| Tables | Measured | Target |\n|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for measure in measures:
-            for name, figure, target in measure(Path(folder)):
-                print(f"| {name} | {figure} | {target} |", flush=True)
-    print("\nTimes are of the whole command. Memory is the process's own, without mapped files.")
+        rows = (row for measure in measures for row in measure(Path(folder)))
+        print_table(["Tables", "Measured", "Target"], rows)
+    print("Times are of the whole command. Memory is the process's own, without mapped files.")
 
 
 if __name__ == "__main__":

@@ -5,15 +5,17 @@ so the speed-up there is a lower bound.
 """
 
 import os
+import tempfile
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import fcmeans
 import numpy as np
 import pandas as pd
 import skfuzzy
-from common import best_time, blobs, print_table
+from common import SOFTMEANS, best_time, blobs, output_of, print_table
 from peers import PEERS, Tribble
 from threadpoolctl import threadpool_limits
 
@@ -88,11 +90,15 @@ def in_form(X, form):
     return {"Fortran order": np.asfortranarray, "data frame": pd.DataFrame}.get(form, np.asarray)(X)
 
 
+def effort(X, k):
+    """About how many operations a sweep takes, and after how many sweeps peers are cut off."""
+    work = len(X) * (k + 2) * (X.shape[1] + 20)
+    return work, None if work < 3e7 else 30 if work < 3e8 else 10
+
+
 def features(X, given, k, m, is_complete):
     """For each feature, our call and the peers'."""
-    (n, d), cells = X.shape, len(X) * k
-    work = n * (k + 2) * (d + 20)
-    sweeps = None if work < 3e7 else 30 if work < 3e8 else 10
+    (n, d), cells, (work, sweeps) = X.shape, len(X) * k, effort(X, k)
     model = sm.FuzzyCMeans(k, m=m, random_state=0)
     yield "fit", partial(model.fit, given), [partial(f, X, k, m, sweeps) for f in PEERS.values()]
 
@@ -141,7 +147,35 @@ def features(X, given, k, m, is_complete):
             yield preset.__name__, ours, [partial(peer(n_clusters=k, m=m, random_state=0).fit, X)]
 
 
-def measure(turns):
+def in_a_script(fit, frame, k, m, sweeps):
+    """What `cluster_table` replaces: z-scores, a fit, and a table of memberships."""
+    scaled = ((frame - frame.mean()) / frame.std()).to_numpy()
+    model = fcmeans.FCM(n_clusters=k, m=m, trained=True)
+    model._centers = fit(scaled, k, m, sweeps)[0]
+    u = model.soft_predict(scaled)
+    return pd.DataFrame(u).assign(cluster=u.argmax(axis=1))
+
+
+def whole_jobs(X, given, k, m, is_complete):
+    """The ready-made models beside a script around a peer, and the command beside `fcm`."""
+    d, (work, sweeps) = X.shape[1], effort(X, k)
+    if work > 1e9:
+        return
+    scripts = [partial(in_a_script, fit, pd.DataFrame(X), k, m, sweeps) for fit in PEERS.values()]
+    yield "cluster_table", partial(sm.cluster_table, pd.DataFrame(given), k, m=m), scripts
+    if d <= 16:
+        picture = np.asarray(given).reshape(-1, 50, d)
+        yield "cluster_image", partial(sm.cluster_image, picture, k, m=m), scripts
+    if is_complete and work < 3e8 and d <= 100:
+        with tempfile.TemporaryDirectory() as folder:
+            np.savetxt(Path(folder, "rows.csv"), X, "%.6g", ",")
+            run = partial(output_of, cwd=folder, input="y\ny\n")  # `fcm` asks before it replaces.
+            ours = SOFTMEANS, "table", "rows.csv", "-k", k, "-m", m, "--out", "out", "--force"
+            theirs = SOFTMEANS.with_name("fcm"), "fit", "rows.csv", "-c", k, "-e", m, "-p", "-q"
+            yield "softmeans table", partial(run, *ours), [partial(run, *theirs)]
+
+
+def measure(turns, calls=features):
     for turn in turns:
         (n, d, k), form = SHAPES[turn], FORMS[turn % 5]
         dtype, n_threads = (np.float32 if turn % 3 == 1 else np.float64), 1 + (turn % 4 > 0)
@@ -149,7 +183,7 @@ def measure(turns):
         X = blobs(n, d, k, seed=turn, spread=3 * k ** (1 / d) / d**0.25).astype(dtype)
         case = f"{n:,} × {d}, k = {k}, m = {m}, {dtype.__name__}, {form}, {n_threads} thread(s)"
         with threads(n_threads), np.errstate(all="ignore"):
-            for feature, ours, peers in features(X, in_form(X, form), k, m, form != "gaps"):
+            for feature, ours, peers in calls(X, in_form(X, form), k, m, form != "gaps"):
                 own = best_time(ours, BUDGET, fewest=2)
                 try:
                     peer = min(best_time(call, BUDGET) for call in peers)
@@ -158,16 +192,20 @@ def measure(turns):
                 yield Cell(feature, case, n, own, peer)
 
 
-def main():
-    cells = sorted(measure(range(len(SHAPES))), key=lambda cell: cell.margin)
+def summarize(cells):
     summary = []
     for feature in sorted({cell.feature for cell in cells}):
         own = [cell for cell in cells if cell.feature == feature]
         large = [cell.peer / cell.ours for cell in own if cell.n_rows >= 10_000]
         met = f"{sum(cell.margin >= 1 for cell in own)} of {len(own)}"
-        summary.append((feature, met, min(large), float(np.median(large))))
-    print_table(
-        ["Feature", "Cells on target", "Least speed-up from 10,000 rows", "Median"], summary
-    )
+        summary.append((feature, met, min(large), float(np.median(large)), max(large)))
+    speeds = ["Least speed-up from 10,000 rows", "Median", "Most"]
+    print_table(["Feature", "Cells on target", *speeds], summary)
+
+
+def main():
+    cells = sorted(measure(range(len(SHAPES))), key=lambda cell: cell.margin)
+    summarize(cells)
     header = ["The ten worst cells", "Input", "Ours, ms", "Peer, ms", "Speed-up", "Margin (≥ 1)"]
     print_table(header, [cell.row() for cell in cells[:10]])
+    summarize(list(measure(range(len(SHAPES)), whole_jobs)))

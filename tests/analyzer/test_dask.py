@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 from textbook import BLOB_CENTERS, blobs, finds_all
 
 from softmeans import FuzzyCMeans
@@ -53,6 +54,18 @@ def test_a_column_of_weights_and_a_mask():
     assert_allclose(model.cluster_centers_, wanted)
     masked = da.ma.masked_greater(da.from_array(rows, (9000, 2)), 1e5)
     assert_allclose(model.fit(masked).cluster_centers_, wanted)
+
+
+@pytest.mark.parametrize("cell", ["text", pd.Timestamp(0)])
+def test_a_column_that_is_no_numbers_is_named(cell):
+    lazy = dd.from_pandas(pd.DataFrame(X).assign(odd=cell), npartitions=2)
+    with pytest.raises(ValueError, match="Column 'odd'"):
+        FuzzyCMeans(3).fit(lazy)
+
+
+def test_sparse_chunks_are_refused():
+    with pytest.raises(ValueError, match="must be NumPy arrays"):
+        FuzzyCMeans(3).fit(da.from_array(X).map_blocks(csr_array))
 
 
 @pytest.mark.parametrize("method", NOT_SUMS)

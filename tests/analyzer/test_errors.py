@@ -102,3 +102,24 @@ def test_a_part_that_cannot_take_sparse_rows_says_so():
 def test_a_scale_must_be_positive(part):
     with pytest.raises(ValueError, match=r"=-1.*above 0"):
         part(-1)
+
+
+def test_what_is_to_be_selected_cannot_be_given():
+    with pytest.raises(ValueError, match="m=2 is what select_m chooses"):
+        sm.select_m(X, 3, m=2)
+    with pytest.raises(ValueError, match="n_clusters=3 is what"):
+        sm.select_n_clusters(X, n_clusters=3)
+
+
+def test_pandas_na_among_objects_is_a_missing_value():
+    frame = pd.DataFrame(X).astype(object)
+    frame.iloc[7, 1] = pd.NA
+    found, wanted = (FuzzyCMeans(3, random_state=0).fit(rows) for rows in (frame, changed(np.nan)))
+    assert found.cluster_centers_ == pytest.approx(wanted.cluster_centers_)
+
+
+def test_warnings_point_at_the_callers_line():
+    for method in ("fit", "fit_predict", "partial_fit"):
+        with pytest.warns(UserWarning, match="max_iter=1") as caught:
+            getattr(FuzzyCMeans(3, m=2, init="random-centers", max_iter=1), method)(X)
+        assert caught[0].filename == __file__

@@ -6,6 +6,7 @@ from published import IRIS, IRIS_INDICES
 from scipy.spatial.distance import cdist
 from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.metrics.pairwise import nan_euclidean_distances
 from textbook import BLOB_CENTERS, blobs, fuzzy_memberships, squared
 
 from softmeans import metrics
@@ -69,6 +70,37 @@ def test_missing_values_are_taken():
     for metric, name in (("euclidean", ""), ("sqeuclidean", "_squared")):
         complete = IRIS_INDICES[f"fuzzy_silhouette{name}"]
         assert metrics.fuzzy_silhouette(rows, U, metric=metric) == pytest.approx(complete, abs=0.05)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean"])
+@pytest.mark.parametrize(
+    ("n", "p", "share"), [(1900, 3, 0), (1900, 8, 0.1), (401, 70, 0), (401, 70, 0.3)]
+)
+def test_silhouettes_over_several_blocks_are_scikit_learns(n, p, share, metric):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(4, size=n)
+    rows = rng.normal(size=(4, p))[labels] + rng.normal(size=(n, p))
+    rows[:, 1:][rng.random((n, p - 1)) < share] = np.nan
+    pairs = nan_euclidean_distances(rows, squared=metric == "sqeuclidean")
+    np.fill_diagonal(pairs, 0)
+    wanted = silhouette_score(pairs, labels, metric="precomputed")
+    assert metrics.fuzzy_silhouette(rows, np.eye(4)[labels], metric=metric) == pytest.approx(wanted)
+
+
+def test_rows_with_no_feature_in_common_are_as_far_as_usual():
+    rows, labels = np.array([[0, np.nan], [np.nan, 0], [4, 4], [5, 6]]), [0, 0, 1, 1]
+    pairs = nan_euclidean_distances(rows)
+    pairs[0, 1] = pairs[1, 0] = np.sqrt(2 * np.nanvar(rows, axis=0).sum())
+    wanted = silhouette_score(pairs, labels, metric="precomputed")
+    assert metrics.fuzzy_silhouette(rows, np.eye(2)[labels]) == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("value", [-0.1, 1.5, np.nan])
+def test_a_late_value_that_is_no_membership_is_named(value):
+    bad = U.copy()
+    bad[-1, 1] = value
+    with pytest.raises(ValueError, match=f"U contains {value}"):
+        metrics.xie_beni(X, bad, C, 1.5)
 
 
 def test_the_silhouette_of_many_rows_needs_little_memory():

@@ -27,7 +27,7 @@ def peak_bytes(work):
 
 
 @pytest.mark.parametrize("distance", ["euclidean", "cosine"])
-@pytest.mark.parametrize("k", [3, 20])
+@pytest.mark.parametrize("k", [2, 3, 20, 37])
 def test_sparse_equals_dense(distance, k):
     matrix = sparse.random_array((20_000, 60), density=0.05, random_state=0, format="csr")
     rows, weights = matrix.toarray(), np.arange(20_000) % 3

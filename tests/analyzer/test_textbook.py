@@ -29,6 +29,7 @@ SHAPES = [
     *[(n, 3, 4) for n in (5, 511, 512, 513, 2048, 2049, 30_247, 30_248, 70_001)],
     *[(700, p, k) for p in (1, 2, 4, 5, 8, 9, 16, 17) for k in (1, 3, 5)],
     *[(1300, p, k) for p in (31, 33, 63, 64, 65, 127, 128, 129) for k in (2, 32, 33)],
+    *[(1701, p, k) for p in (244, 245, 513) for k in (1, 5, 33)],
 ]
 
 
@@ -43,6 +44,7 @@ def test_c_means_in_every_shape(shape):
         (np.float64, "C", 1e-10),
         (np.float32, "C", 3e-5),
         (float, "F", 1e-10),
+        (np.float32, "F", 3e-5),
     ):
         given = rows.astype(dtype, order=order)
         model = sm.FuzzyCMeans(m=m, **PLAIN | {"init": start, "max_iter": 2})
@@ -73,20 +75,66 @@ def test_the_papers_start_is_a_partition():
     assert_same(model, *c_means(X, means(X, U**2), 2, N))
 
 
-@pytest.mark.parametrize("width", [3, 150])
-def test_missing_values_use_partial_distances(width):
-    rows, start = np.tile(X, width // 3), np.tile(START, width // 3)
-    rows[:, 1:][np.random.default_rng(0).random((len(X), width - 1)) < 0.3] = np.nan
-    model = sm.FuzzyCMeans(m=1.7, **PLAIN | {"init": start}).fit(rows, sample_weight=W)
-    assert_same(model, *c_means(rows, start, 1.7, N, W), rows)
+LAYOUTS = {
+    "rows": np.ascontiguousarray,
+    "columns": np.asfortranarray,
+    "every other row": lambda rows: np.repeat(rows, 2, axis=0)[::2],
+    "every other column": lambda rows: np.asfortranarray(np.repeat(rows, 2, axis=1))[:, ::2],
+    "the top of columns": lambda rows: np.asfortranarray(np.vstack([rows, rows + np.inf]))[
+        : len(rows)
+    ],
+    "columns backward": lambda rows: np.asfortranarray(rows[:, ::-1])[:, ::-1],
+    "another byte order": lambda rows: rows.astype(rows.dtype.newbyteorder(), order="F"),
+}
 
 
-def test_manhattan_has_weighted_medians():
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("share", [0, 0.3])
+@pytest.mark.parametrize(("copies", "width"), [(1, 3), (1, 150), (200, 3), (12, 300)])
+def test_missing_values_use_partial_distances(copies, width, share, layout):
+    rows, start, w = (
+        np.tile(X, (copies, width // 3)),
+        np.tile(START, width // 3),
+        np.tile(W, copies),
+    )
+    rows[:, 1:][np.random.default_rng(0).random((len(rows), width - 1)) < share] = np.nan
+    given = LAYOUTS[layout](rows)
+    model = sm.FuzzyCMeans(m=1.7, **PLAIN | {"init": start}).fit(given, sample_weight=w)
+    assert_same(model, *c_means(rows, start, 1.7, N, w), given)
+
+
+@pytest.mark.parametrize("kind", ["plain", "negative", "rounded", "last digits", "gaps"])
+@pytest.mark.parametrize("size", [60, 12_000])
+def test_manhattan_has_weighted_medians(size, kind):
     def medians(X, W):
-        return np.array([np.quantile(X, 0.5, 0, weights=w, method="inverted_cdf") for w in W.T])
+        def median(x, w):
+            return np.quantile(x[x == x], 0.5, weights=w[x == x], method="inverted_cdf")
 
-    wanted = c_means(X, START, 2, N, W, lambda X, C: cdist(X, C, "cityblock"), medians)
-    assert_same(sm.FuzzyCMeans(m=2, distance="manhattan", **PLAIN).fit(X, None, W), *wanted)
+        return np.array([[median(x, w) for x in X.T] for w in W.T])
+
+    def cityblock(X, C):
+        return (
+            np.nanmean(abs(X[:, None] - C), axis=2) * X.shape[1] + 1e-100
+        )  # A row may be a center.
+
+    rng, offset = np.random.default_rng(0), {"negative": -3, "last digits": 1e11}.get(kind, 0)
+    rows, w = blobs(START, size) + offset, rng.uniform(0.2, 3, 3 * size)
+    rows = rows.round() if kind == "rounded" else rows
+    if kind == "gaps":  # NaN has a sign too.
+        rows[::7, 0], rows[1::7, 1] = np.nan, -np.nan
+    start = START + 0.25 + offset
+    model = sm.FuzzyCMeans(m=2, distance="manhattan", **PLAIN | {"init": start}).fit(rows, None, w)
+    centers, *rest = c_means(rows, start, 2, N, w, cityblock, medians)
+    assert_allclose(model.cluster_centers_ - offset, centers - offset, atol=1e-12)
+    assert_same(model, centers, *rest, rows)
+
+
+def test_guessed_medians_end_where_plain_steps_stand_still():
+    rows = blobs(np.random.default_rng(0).normal(0, 2, (8, 3)), size=1000)
+    model = sm.FuzzyCMeans(8, m=2, distance="manhattan", random_state=0).fit(rows)
+    plain = PLAIN | {"init": model.cluster_centers_, "max_iter": 50}
+    further = sm.FuzzyCMeans(m=2, distance="manhattan", **plain).fit(rows)
+    assert_allclose(model.predict_proba(rows), further.predict_proba(rows), atol=0.01)
 
 
 def test_cosine():

@@ -4,7 +4,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import adjusted_rand_score
 
-from softmeans import cluster_table
+from softmeans import FuzzyCMeans, cluster_table
+from softmeans.models.table import predict_table
 
 
 def test_memberships_follow_the_formula_on_z_scores(birds):
@@ -78,3 +79,14 @@ def test_write_replaces_nothing_unasked(birds, tmp_path):
 def test_an_unknown_method_lists_the_known_ones(birds):
     with pytest.raises(ValueError, match=r"no method 'best'.*gustafson-kessel"):
         cluster_table(birds, method="best")
+
+
+def test_other_settings_reach_the_analyzer(birds):
+    assert cluster_table(birds, 3, max_iter=2, tol=0).pipeline.analyzer.n_iter_ == 2
+
+
+def test_predicting_leaves_an_estimator_its_column_names(birds):
+    rows = birds[["bill", "depth"]].dropna()
+    model = FuzzyCMeans(3, random_state=0).fit(rows)
+    assert_array_equal(predict_table(model, birds.loc[rows.index]).labels, model.labels_)
+    assert model.feature_names_in_.tolist() == ["bill", "depth"]

@@ -17,11 +17,11 @@ from sklearn.utils.validation import check_is_fitted
 from softmeans.analyzer.assembly import assemble
 from softmeans.analyzer.fit import Fit
 from softmeans.analyzer.inputs import as_data, check_columns, note_columns, ready_to_fit
+from softmeans.analyzer.loop import Outcome
 from softmeans.analyzer.progress import showing_progress
 from softmeans.analyzer.result import Result, by_coordinates, conclude
 from softmeans.analyzer.settings import Settings, settings_of, thread_count
 from softmeans.analyzer.steps import Step, half_steps
-from softmeans.analyzer.summary import Summary
 from softmeans.analyzer.verdict import warn_if_merged, warn_if_unconverged
 from softmeans.engine.data import Data
 from softmeans.engine.threads import single_threaded_blas
@@ -74,17 +74,23 @@ class Analyzer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
         with single_threaded_blas(), showing_progress(self.verbose) as progress:
             fit = Fit(settings, self._training_data(X, sample_weight, settings), progress)
             outcome, data = fit.run(), fit.data
-            order = by_coordinates(outcome.state) if settings.init.is_drawn else None
             fills_labels = self._keeps_labels and data.is_local
             labels = np.empty(data.n_rows, np.int32) if fills_labels else None
-            result = conclude(fit, outcome, order, labels)
-            warn_if_unconverged(fit, outcome)
-            warn_if_merged(fit, outcome, result.solution.state)
-        self._adopt(result)
+            self._conclude(fit, outcome, labels=labels)
         self._note_fit(fit)
         note_columns(self, X, data.n_features)
         if self._keeps_labels:
-            self.labels_ = labels if fills_labels else result.solution.labels(data)
+            self.labels_ = labels if fills_labels else self._result.solution.labels(data)
+
+    def _conclude(
+        self, fit: Fit, outcome: Outcome, order: np.ndarray | None = None, labels: Any = None
+    ) -> None:
+        if order is None and fit.settings.init.is_drawn:
+            order = by_coordinates(outcome.state)
+        result = conclude(fit, outcome, order, labels)
+        warn_if_unconverged(fit, outcome, depth=3)
+        warn_if_merged(fit, outcome, result.solution.state, depth=3)
+        self._adopt(result)
 
     def steps(self, X: Any, sample_weight: ArrayLike | None = None) -> Iterator[Step]:
         """Yield a `Step` after each half step of a plain fit on all rows.
@@ -158,7 +164,6 @@ class Analyzer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, 
         for name in [name for name in vars(self) if name[-1] == "_" and name[-4:] != "_in_"]:
             delattr(self, name)
         self._result = result
-        self._summary: Summary | None = None
         self.cluster_centers_ = result.centers
         self.n_clusters_ = self._n_features_out = len(result.centers)
         self.m_ = result.solution.state.shared.get("m")

@@ -10,12 +10,11 @@ from softmeans.analyzer.estimator import Analyzer
 from softmeans.analyzer.fit import Fit
 from softmeans.analyzer.inputs import as_data, check_columns, note_columns
 from softmeans.analyzer.progress import showing_progress
-from softmeans.analyzer.result import as_numbered_before, by_coordinates, conclude
+from softmeans.analyzer.result import Result, as_numbered_before
 from softmeans.analyzer.search.n_clusters import USUAL_LIMIT
 from softmeans.analyzer.search.start import Search
 from softmeans.analyzer.settings import Settings, settings_of
 from softmeans.analyzer.summary import Summary
-from softmeans.analyzer.verdict import warn_if_merged, warn_if_unconverged
 from softmeans.engine.threads import single_threaded_blas
 from softmeans.parts.inits import start_at
 
@@ -32,6 +31,10 @@ class StreamingAnalyzer(Analyzer):
     @property
     def _keeps_labels(self) -> bool:
         return self.compute_labels
+
+    def _adopt(self, result: Result) -> None:
+        super()._adopt(result)
+        self._summary: Summary | None = None
 
     def _note_fit(self, fit: Fit) -> None:
         self._summary = Summary.left_by(fit.context) if _takes_streams(self) else None
@@ -74,21 +77,17 @@ class StreamingAnalyzer(Analyzer):
             data = self._training_data(summary.rows, summary.weights, settings)
             fit = Fit(settings, data, progress)
             if before is None:
-                outcome = fit.run()
-                order = by_coordinates(outcome.state) if settings.init.is_drawn else None
+                outcome, order = fit.run(), None
             else:
                 so_far = start_at(before.centers, fit.context)
                 outcome, fit.n_clusters_selection = fit.run([so_far]), before.n_clusters_selection
                 order = as_numbered_before(outcome.state, data.frame.enter(before.centers))
-            result = conclude(fit, outcome, order)
-            warn_if_unconverged(fit, outcome)
-            warn_if_merged(fit, outcome, result.solution.state)
-        self._adopt(result)
+            self._conclude(fit, outcome, order)
         self._summary = summary
         if before is None:
             note_columns(self, X, batch.n_features)
         if self.compute_labels:
-            self.labels_ = result.solution.labels(batch)
+            self.labels_ = self._result.solution.labels(batch)
 
     def _continuing(self, settings: Settings) -> Settings:
         if isinstance(self.n_clusters, int) and self.n_clusters != self.n_clusters_:

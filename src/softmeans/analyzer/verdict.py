@@ -17,15 +17,16 @@ class MergedCentersWarning(ConvergenceWarning):
     """Some centers coincide, so there are fewer clusters than were asked for."""
 
 
-def warn_if_unconverged(fit: Fit, outcome: Outcome) -> None:
+def warn_if_unconverged(fit: Fit, outcome: Outcome, depth: int) -> None:
+    """`depth` counts our calls above this one."""
     max_iter = fit.settings.max_iter
     if not outcome.converged and fit.settings.tol != 0 and max_iter:
         message = f"The fit did not converge in max_iter={max_iter} sweeps. Raise max_iter or tol."
-        warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        warnings.warn(message, ConvergenceWarning, stacklevel=depth + 2)
 
 
-def warn_if_merged(fit: Fit, outcome: Outcome, state: State, depth: int = 2) -> None:
-    """`state` is the outcome's, renumbered. `depth` counts our calls above this one."""
+def warn_if_merged(fit: Fit, outcome: Outcome, state: State, depth: int) -> None:
+    """`state` is the outcome's, renumbered."""
     # Centers from a random partition begin as one, and a short run has not parted them yet.
     had_time = outcome.converged or (len(outcome.objectives) >= 100 and fit.settings.tol != 0)
     if not fit.has_distinct_rows:

@@ -27,6 +27,11 @@ def as_row_chunks(X: Any) -> da.Array:
     if hasattr(X, "to_dask_array"):
         is_single = all(dtype == np.float32 for dtype in np.atleast_1d(X.dtypes))
         X = X.astype(np.float32 if is_single else np.float64).to_dask_array(lengths=True)
+    if not isinstance(X._meta, np.ndarray):
+        raise ValueError(
+            f"The chunks of X are of type {type(X._meta).__name__}, and must be NumPy arrays. "
+            "If they are sparse, pass X.compute(): a sparse matrix in memory is never made dense."
+        )
     if isinstance(X._meta, np.ma.MaskedArray):
         X = da.ma.filled(X.astype(np.result_type(X.dtype, np.float32)), np.nan)
     if np.isnan(X.shape).any():

@@ -21,6 +21,8 @@ def take_in(
     if hasattr(X, "__dask_graph__") and not hasattr(X, "coords"):
         from softmeans.engine.dask_data import DaskData, as_row_chunks
 
+        if hasattr(X, "columns"):
+            _refuse_columns(X, kinds="MmOSU")
         kind, rows = DaskData, as_row_chunks(X)
         if rows.ndim != 2 or 0 in rows.shape or rows.dtype.kind not in "biuf":
             raise ValueError(
@@ -44,11 +46,9 @@ def _as_rows(X: Any) -> Any:
         types = set(X.dtypes.to_numpy())
         if all(isinstance(each, np.dtype) and each.kind in "iuf" for each in types):
             return X.to_numpy()
-        for name, dtype in X.dtypes.items():
-            if dtype.kind in "Mm":
-                raise ValueError(
-                    f"Column {name!r} of X holds {dtype}. Drop it, or make it numbers."
-                )
+        _refuse_columns(X, kinds="Mm")
+        if np.dtype(object) in types:
+            X = X.where(X.notna(), np.nan)  # NumPy cannot convert pandas' NA.
     try:
         rows = check_array(
             X, "csr", dtype=[np.float64, np.float32], ensure_all_finite=False, input_name="X"
@@ -66,6 +66,12 @@ def _as_rows(X: Any) -> Any:
             rows = rows.copy()
             rows.sum_duplicates()
     return rows
+
+
+def _refuse_columns(frame: Any, kinds: str) -> None:
+    for name, dtype in frame.dtypes.items():
+        if dtype.kind in kinds:
+            raise ValueError(f"Column {name!r} of X holds {dtype}. Drop it, or make it numbers.")
 
 
 def as_weights(sample_weight: Any, rows: Any) -> tuple[Any, float]:

@@ -11,7 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from softmeans.extractors.columns import column_names
-from softmeans.io.tables import NUMPY, PARQUET, reading
+from softmeans.io.reading import RefusedFileError, decoding
+from softmeans.io.tables import NUMPY, PARQUET
 
 STREAM_CELLS = 20_000_000
 STREAM_BYTES = 2**30
@@ -58,7 +59,7 @@ def open_blocks(source: Any, *, always: bool = False) -> BlockTable | None:
     if start == NUMPY or (path.suffix == ".npy" and path.is_file()):
         pieces = _array_pieces(path)
     elif path.is_dir() or (start.startswith(PARQUET) and (always or _is_large(path))):
-        with reading(path.name, "Parquet"):
+        with decoding(path.name, "Parquet"):
             pieces = _parquet_pieces(path)
     else:
         return None
@@ -72,12 +73,8 @@ def _block_rows(n_columns: int) -> int:
 
 
 def _map_array(path: Path) -> np.ndarray:
-    try:
+    with decoding(path.name, "an array of numbers"):
         array = np.lib.format.open_memmap(path, mode="r")
-    except (ValueError, EOFError) as error:
-        raise ValueError(
-            f"{path.name} is damaged, cut off or not an array of numbers ({error}). Save it again."
-        ) from error
     has_fields = array.dtype.names is not None and array.ndim == 1
     types = [array.dtype[name] for name in array.dtype.names or ()] if has_fields else [array.dtype]
     if array.ndim not in (1, 2) or any(each.kind not in "biufUM" for each in types):
@@ -111,7 +108,7 @@ def _array_blocks(path: Path, start: int, stop: int) -> Iterator[pa.RecordBatch]
 def _is_large(path: Path) -> bool:
     import pyarrow.parquet
 
-    with reading(path.name, "Parquet"):
+    with decoding(path.name, "Parquet"):
         about = pyarrow.parquet.read_metadata(path)
     size = sum(about.row_group(index).total_byte_size for index in range(about.num_row_groups))
     return about.num_rows * about.num_columns > STREAM_CELLS or size > STREAM_BYTES
@@ -126,7 +123,7 @@ def _parquet_pieces(path: Path) -> list[Piece]:
         # In a folder such as year=2020/, the name is a column.
         keys = pyarrow.dataset.get_partition_keys(file.partition_expression)
         if odd := {*file.physical_schema.names, *keys} ^ set(dataset.schema.names):
-            raise ValueError(f"Only some files in {path.name} have the column {min(odd)!r}.")
+            raise RefusedFileError(f"Only some files in {path.name} have the column {min(odd)!r}.")
         groups, n_rows = [], 0
         for group in file.row_groups:
             groups.append(group.id)
@@ -145,7 +142,7 @@ def _parquet_blocks(
     import pyarrow.parquet
 
     with (
-        reading(Path(path).name, "Parquet"),
+        decoding(Path(path).name, "Parquet"),
         pyarrow.parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file,
     ):
         for block in file.iter_batches(_block_rows(len(schema)), row_groups=groups):

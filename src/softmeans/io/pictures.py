@@ -17,7 +17,7 @@ from PIL import ExifTags, Image
 
 from softmeans.extractors.picture import MAX_GUESSED_BANDS, Picture, as_picture, colored
 from softmeans.extras import require
-from softmeans.io.reading import RefusedFileError, decoding
+from softmeans.io.reading import RefusedFileError, decoding, first_bytes
 
 MAX_PIXELS = 170_000_000  # In one plane. Pillow itself stops a little above this.
 MAX_VALUES = 1_000_000_000  # In all planes and bands.
@@ -85,7 +85,8 @@ def _read(source: Any, channel_axis: int | str | None) -> PictureFile:
         is_plain = picture.mask.ndim == 2 and (picture.rgb or picture.n_bands == 1)
         return PictureFile(picture, format="png" if is_plain else "tiff")
     path = Path(source)
-    with decoding(path, _KINDS) as head, _quietly():
+    head = first_bytes(path, _KINDS)
+    with decoding(path, _KINDS), _quietly():
         if path.name.lower().endswith((".nii", ".nii.gz")):
             nibabel = require("nibabel", extra="nifti", purpose=f"Reading {path}")
             return _from_nibabel(nibabel.load(path, mmap=False), path.name)

@@ -1,4 +1,4 @@
-"""What the readers of pictures and sound share: a failure names its file."""
+"""What all readers share: a failure names its file."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,17 +11,24 @@ class RefusedFileError(ValueError):
     """A file was understood, and its message already says why it is not read."""
 
 
-@contextmanager
-def decoding(path: Path, kinds: str) -> Iterator[bytes]:
-    """Yield the file's first bytes, and turn whatever its decoder raises into one clear error."""
+def first_bytes(path: Path, kinds: str) -> bytes:
+    """Return enough of a file to tell its format."""
     with path.open("rb") as file:
         head = file.read(32)
     if not head:
         raise ValueError(f"{path} is empty. Give {kinds}.")
+    return head
+
+
+@contextmanager
+def decoding(name: object, kinds: str) -> Iterator[None]:
+    """Turn whatever a decoder raises about a file's content into one clear error."""
     try:
-        yield head
-    except (RefusedFileError, MissingExtraError, MemoryError):
+        yield
+    except (RefusedFileError, MissingExtraError, MemoryError, FileNotFoundError, PermissionError):
         raise
     except Exception as error:  # Decoders raise every kind of error on damaged files.
-        detail = str(error).replace(repr(str(path)), "it").rstrip(".") or type(error).__name__
-        raise ValueError(f"{path} is damaged, cut off or not {kinds} ({detail}).") from error
+        detail = str(error).replace(repr(str(name)), "it")[:150].rstrip(".") or type(error).__name__
+        raise ValueError(
+            f"{name} is damaged, cut off or not {kinds} ({detail}). Export it again."
+        ) from error

@@ -13,7 +13,7 @@ import pandas as pd
 from softmeans.extractors.clock import Clock, find_clocks, read_clock
 from softmeans.extractors.columns import Names, choose_columns, describe_left_out, find_columns
 from softmeans.extractors.signal import Signal, as_signal
-from softmeans.io.reading import RefusedFileError, decoding
+from softmeans.io.reading import RefusedFileError, decoding, first_bytes
 from softmeans.io.tables import Table, read_table
 
 MAX_SAMPLES = 1_500_000_000  # Of all channels: over four hours of stereo at 44.1 kHz.
@@ -74,6 +74,7 @@ def is_sound(source: Any) -> bool:
 def _read_sound(path: Path) -> Signal:
     import soundfile
 
+    first_bytes(path, "a sound file")  # libsndfile calls a missing file a "system error".
     with decoding(path, "a sound file"), soundfile.SoundFile(path) as file:
         if file.frames * file.channels > MAX_SAMPLES:
             raise RefusedFileError(

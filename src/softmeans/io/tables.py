@@ -6,9 +6,7 @@ import os
 import sys
 import warnings
 import zipfile
-import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -20,6 +18,7 @@ from softmeans.extractors.columns import column_names, listed
 from softmeans.extractors.numbers import is_number
 from softmeans.io.delimited import split_text
 from softmeans.io.layout import TOP_ROWS, Row, drop_non_data, filled, find_layout
+from softmeans.io.reading import RefusedFileError, decoding
 from softmeans.io.text import decode
 
 MAX_BYTES = 2 * 2**30
@@ -90,27 +89,9 @@ def from_arrow(rows: pa.Table | pa.RecordBatch) -> pd.DataFrame:
     return rows.to_pandas(types_mapper=pd.ArrowDtype, ignore_metadata=True)
 
 
-@contextmanager
-def reading(name: str, kind: str) -> Iterator[None]:
-    """Turn a library's complaint about a file's content into one that names the file."""
-    from python_calamine import CalamineError
-
-    damage = (pa.ArrowException, CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError)
-    try:
-        yield
-    except MemoryError:
-        raise
-    except damage as error:
-        if getattr(error, "errno", None):
-            raise
-        raise ValueError(
-            f"{name} is damaged, cut off or not {kind} ({str(error)[:100]}). Export it again."
-        ) from error
-
-
 def _check_size(size: int, name: str) -> None:
     if size > MAX_BYTES:
-        raise ValueError(
+        raise RefusedFileError(
             f"{name} is larger than {MAX_BYTES / 2**30:g} GiB, the most that is read into memory. "
             "Save it as Parquet or .npy, which `softmeans table` streams from a file."
         )
@@ -133,7 +114,7 @@ def _read_content(
     prose: bool = False,
 ) -> Table:
     if content.startswith(_GZIP):
-        with reading(name, "a gzip file"):
+        with decoding(name, "a gzip file"):
             content = _read_bounded(gzip.GzipFile(fileobj=io.BytesIO(content)), name)
     if content.startswith(NUMPY):
         raise ValueError(f"{name} holds a .npy array, which only `table` reads, as a plain file.")
@@ -163,7 +144,7 @@ def _read_content(
 def _read_parquet(content: bytes, name: str) -> pd.DataFrame:
     import pyarrow.parquet
 
-    with reading(name, "a Parquet file"):
+    with decoding(name, "a Parquet file"):
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
         _check_size(8 * file.metadata.num_rows * file.metadata.num_columns, name)
         return from_arrow(file.read())
@@ -172,7 +153,7 @@ def _read_parquet(content: bytes, name: str) -> pd.DataFrame:
 def _read_workbook(
     content: bytes, name: str, sheet: str | None, header: bool | None
 ) -> tuple[pd.DataFrame, Row, list[str]]:
-    with reading(name, "an Excel workbook"), warnings.catch_warnings():
+    with decoding(name, "an Excel workbook"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The default load_merged_cells")  # Meant for pandas.
         if content.startswith(b"PK"):
             entries = zipfile.ZipFile(io.BytesIO(content)).infolist()
@@ -180,7 +161,7 @@ def _read_workbook(
         with pd.ExcelFile(io.BytesIO(content), engine="calamine") as book:
             sheets = book.sheet_names
             if sheet is not None and sheet not in sheets:
-                raise ValueError(f"{name} has no sheet {sheet!r}. It has {listed(sheets)}.")
+                raise RefusedFileError(f"{name} has no sheet {sheet!r}. It has {listed(sheets)}.")
             grids = {}
             for each in sheets if sheet is None else [sheet]:
                 grids[each] = pd.read_excel(book, each, header=None, dtype=object, na_filter=False)

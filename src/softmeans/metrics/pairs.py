@@ -101,7 +101,7 @@ def _add_pairs(
     totals: np.ndarray,
     own: np.ndarray,
 ) -> None:
-    """d[j, i] is between row first + j, which adds to `own`, and row start + i, if that is later."""
+    """d[j, i] joins row first + j, which adds to `own`, and row start + i, if that is later."""
     for j in range(len(d)):
         row = first + j
         weight, theirs = w[row], totals[labels[row]]

@@ -34,6 +34,7 @@ def cluster_table(
     header: bool | None = None,
     decimal: str | None = None,
     scheduler: str | None = None,
+    **settings: Any,
 ) -> Any:
     """Cluster the rows of a table.
 
@@ -64,6 +65,8 @@ def cluster_table(
         The decimal mark in a cell like 1,234; by default detected.
     scheduler : str, optional
         The address of a Dask scheduler, to fit a ``.npy`` or Parquet table on its workers.
+    **settings
+        Any other parameter of the analyzer, such as `n_threads`.
 
     Returns
     -------
@@ -78,9 +81,8 @@ def cluster_table(
     (178, 3)
     """
     blocks = open_blocks(table, always=scheduler is not None)
-    analyzer = make_analyzer(
-        n_clusters, m=m, method=method, random_state=random_state, compute_labels=not blocks
-    )
+    settings.setdefault("compute_labels", not blocks)
+    analyzer = make_analyzer(n_clusters, m=m, method=method, random_state=random_state, **settings)
     extractor = TableExtractor(
         _as_list(columns),
         exclude=_as_list(exclude) or (),

@@ -52,7 +52,7 @@ def select_n_clusters(
     if max_clusters is not None:
         max_clusters = whole_number("max_clusters", max_clusters, least=2, other=", or None")
     with single_threaded_blas(), showing_progress(settings.get("verbose", 0)) as progress:
-        asked, data = _prepared(X, sample_weight, n_clusters="auto", **settings)
+        asked, data = _prepared(X, sample_weight, _selecting("n_clusters", settings))
         return choose_n_clusters(asked.cycle, data, asked.seed, progress, max_clusters)
 
 
@@ -76,7 +76,9 @@ def select_m(
         memberships; from 0.9 they count as blurred) and `partition_coefficient`.
     """
     with single_threaded_blas(), showing_progress(settings.get("verbose", 0)) as progress:
-        asked, data = _prepared(X, sample_weight, n_clusters=n_clusters, m="auto", **settings)
+        asked, data = _prepared(
+            X, sample_weight, _selecting("m", settings) | {"n_clusters": n_clusters}
+        )
         fit = Fit(asked, data, progress)
         fit.choose_start(n_further_m=2)
         if fit.m_selection is None:
@@ -100,11 +102,17 @@ def has_clusters(X: Any, *, sample_weight: ArrayLike | None = None, **settings: 
         Parameters of `FuzzyCMeans`, such as `random_state` and `distance`.
     """
     with single_threaded_blas():
-        asked, data = _prepared(X, sample_weight, **settings)
+        asked, data = _prepared(X, sample_weight, settings)
         context = Context(data, asked.cycle.distance, 1, asked.seed)
         return shows_clusters(context.view, context.rng)
 
 
-def _prepared(X: Any, sample_weight: Any, **settings: Any) -> tuple[Settings, Data]:
+def _selecting(name: str, settings: dict[str, Any]) -> dict[str, Any]:
+    if name in settings:
+        raise ValueError(f"{name}={settings[name]!r} is what select_{name} chooses. Leave it out.")
+    return settings
+
+
+def _prepared(X: Any, sample_weight: Any, settings: dict[str, Any]) -> tuple[Settings, Data]:
     asked = settings_of(FuzzyCMeans(**settings))
     return asked, ready_to_fit(as_data(X, sample_weight, asked.cycle, asked.n_threads), asked.cycle)
