@@ -166,7 +166,7 @@ def whole_jobs(X, given, k, m, is_complete):
     if d <= 16:
         picture = np.asarray(given).reshape(-1, 50, d)
         yield "cluster_image", partial(sm.cluster_image, picture, k, m=m), scripts
-    if is_complete and work < 3e8 and d <= 100:
+    if is_complete and work < 3e8 and 1 < d <= 100:  # `fcm` fails on one column.
         with tempfile.TemporaryDirectory() as folder:
             np.savetxt(Path(folder, "rows.csv"), X, "%.6g", ",")
             run = partial(output_of, cwd=folder, input="y\ny\n")  # `fcm` asks before it replaces.

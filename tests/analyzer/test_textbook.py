@@ -113,9 +113,8 @@ def test_manhattan_has_weighted_medians(size, kind):
         return np.array([[median(x, w) for x in X.T] for w in W.T])
 
     def cityblock(X, C):
-        return (
-            np.nanmean(abs(X[:, None] - C), axis=2) * X.shape[1] + 1e-100
-        )  # A row may be a center.
+        gaps = abs(X[:, None] - C) + 1e-100  # A row may be a center.
+        return np.nanmean(gaps, axis=2) * X.shape[1]
 
     rng, offset = np.random.default_rng(0), {"negative": -3, "last digits": 1e11}.get(kind, 0)
     rows, w = blobs(START, size) + offset, rng.uniform(0.2, 3, 3 * size)

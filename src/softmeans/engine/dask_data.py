@@ -90,7 +90,7 @@ class DaskData(Data):
         return tasks
 
     @property
-    def _inputs(self) -> list[da.Array]:
+    def _inputs(self) -> list[Any]:
         return [self.rows] if self.weights is None else [self.rows, self.weights]
 
     def _compute(self, work: Callable[[LocalData], Any]) -> list[Any]:

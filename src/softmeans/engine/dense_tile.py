@@ -38,7 +38,8 @@ class DenseTile(Tile):
             self._use(unit_rows)
 
     def _use(self, rows: np.ndarray) -> None:
-        self._unread, self._source = rows, None
+        self._unread = rows
+        self._source: loading.Source | None = None
         self._has_columns = self._has_rows = False
 
     def _read_gaps(self) -> None:

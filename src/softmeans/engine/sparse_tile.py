@@ -32,7 +32,7 @@ class SparseTile(Tile):
         matrix = self.raw.matrix
         bounds = matrix.indptr[self.raw.start : self.raw.stop + 1].astype(np.int64)
         stored = slice(bounds[0], bounds[-1])
-        self._values = np.require(matrix.data[stored], self.dtype, "CA")
+        self._values = np.require(matrix.data[stored], self.dtype, ["C", "A"])
         source = loading.as_source(self._values[:, None], np.zeros(1, self.dtype))
         if not is_complete and source is not None and self._has_nan(source):
             raise ValueError(

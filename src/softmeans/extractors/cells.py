@@ -139,7 +139,7 @@ def _is_numbers(column: pd.Series, reading: Reading) -> bool:
         return column.dtype.kind != "b"
     if is_zero_padded(column):
         return False
-    words, numbers = np.count_nonzero(reading.words), reading.count
+    words, numbers = int(reading.words.sum()), reading.count
     # A few slips, or a word or two of the author's own for "missing", leave it a number column.
     return words <= 0.1 * numbers or (
         words <= numbers and as_text(column[reading.words]).nunique() <= 2
