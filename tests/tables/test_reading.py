@@ -320,3 +320,37 @@ def test_any_text_is_read_or_refused_in_our_own_words(text):
     except ValueError as error:
         refusal = str(error)
     assert "junk" in refusal
+
+
+MASSES = "".join(f"{mass:g}\n" for mass in CLEAN["mass"].dropna())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Survey of birds\nmass\n{MASSES}",
+        f"# Exported: 2017-06-24\n# Source: the station\nmass\n{MASSES}",
+        f"sep=,\nmass\n{MASSES}",
+        f"mass\ng\n{MASSES}",
+        f"Survey 2017\nmass\n(kg per bird)\n----\n{MASSES}",
+        f"```csv\nmass\n{MASSES}```\n",
+        f"mass\n{MASSES}Source: the station\n",
+        "mass\n" + MASSES.replace("\n", " g\n"),
+        "mass\n" + MASSES.replace("\n", "\n  \n", 1),
+    ],
+)
+def test_what_surrounds_a_lone_column_is_no_data(tmp_path, text):
+    (tmp_path / "lone.csv").write_text(text, encoding="utf-8")
+    values = read_table(tmp_path / "lone.csv").values
+    assert values.to_dict("list") == {"mass": CLEAN["mass"].dropna().tolist()}
+
+
+@pytest.mark.parametrize("cell", ["NA", "<5", '""'])
+def test_a_lone_column_keeps_an_early_gap(tmp_path, cell):
+    (tmp_path / "lone.csv").write_text(f"m\n7\n{cell}\n{MASSES}", encoding="utf-8")
+    assert_array_equal(read_table(tmp_path / "lone.csv").values["m"][:2], [7, np.nan])
+
+
+def test_a_title_over_pairs_of_whole_numbers_is_remarked_on(tmp_path):
+    (tmp_path / "pairs.csv").write_text("Survey\n3,5\n4,12\n7,1\n", encoding="utf-8")
+    assert "If it is two" in read_table(tmp_path / "pairs.csv").notes[0]

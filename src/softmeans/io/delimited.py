@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-from softmeans.extractors.numbers import is_number
+from softmeans.extractors.numbers import is_number, is_quantity
 from softmeans.io.layout import TOP_ROWS, Row, filled, find_layout, skipped
 
 _SEPARATORS = "\t;|, "
@@ -50,6 +50,9 @@ def split_text(
     lines_above = line_counts[layout.start - 1] if layout.start else 0
     body = text[sum(map(len, itertools.islice(_lines(text), lines_above))) :]
     notes = list(layout.notes)
+    last = next(row for row in reversed(top) if filled(row))[0]
+    if width == 1 and re.fullmatch(r"-?\d+,\d+", last):
+        notes.append(f"Read {last!r} as one number. If it is two, add a header such as x,y.")
     cells = _parse_regular(body, separator, width)
     if cells is None:
         body, remarks = _tidy(body, separator, width, name, lines_above)
@@ -117,8 +120,9 @@ def _find_separator(text: str) -> str:
         numeric = sum(len(cell) + 1 for cell in cells if is_number(cell)) / length
         if separator == " " and ("\t" in scores or numeric < 0.25 or len(regular) <= len(rows) / 2):
             continue  # Spaces separate numbers, never the words of a text.
-        # Below a header of one cell, 1,5 is one number.
-        if len(rows[0]) == 1 and all(is_number(separator.join(row)) for row in regular):
+        # Below a header of one cell, 1,5 is one number, and so is 15 kg.
+        lines = map(separator.join, regular)
+        if len(rows[0]) == 1 and all(is_number(line) or is_quantity(line) for line in lines):
             continue
         scores[separator] = len(regular) / len(rows) * (1 + numeric) - 0.2 * (separator == " ")
     return max(scores, key=scores.__getitem__, default="\t")

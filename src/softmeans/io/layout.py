@@ -15,6 +15,10 @@ Row = Sequence[Any]
 
 TOP_ROWS = 200
 """How many rows it takes to see the layout."""
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|%|°[CF]?|[kcmµn]?[gmslLVAW][²³23]?|min|h|k?Hz|k?Pa|USD|EUR|\w{1,4}/\w{1,4}"
+)
+_REMARK = re.compile(r"^#|^```$|:|[^\W\d]+ \w+ \w+|\w+ \w+ [^\W\d]")
 _TOTAL = re.compile(r"(grand |sub)?totals?|sum|summe|gesamt|mean|average|median", re.IGNORECASE)
 
 
@@ -81,6 +85,8 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
     top = next((i for i in above if may_start(i)), min(first_data, lines[-1]))
     named = [index for index in above if n_names(index) and not is_title(index)]
     notes = []
+    if width == 1 and named and header is not False and (lone := _above_lone_column(rows)):
+        return lone
     if named and header is not False:
         # Among equals, the header is the first line of the last paragraph.
         top = max(named, key=lambda i: (n_names(i), len(filled(rows[i])), i - lines.index(i), -i))
@@ -110,6 +116,25 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
     return Layout(top, start, notes + skipped(rows[top + 1 : start], "below the header"))
 
 
+def _above_lone_column(rows: Sequence[Row]) -> Layout | None:
+    """Over one column of numbers, a title is as wide as the header, which is the last name."""
+    texts = [" ".join(filled(row)) for row in rows]
+    above = list(itertools.takewhile(lambda text: not is_number(text), texts))
+    names = [at for at, text in enumerate(above) if is_word(text) and re.match(r"#|[^\W\d]", text)]
+    if not names:
+        return None
+    top = next((at for at in reversed(names) if not _UNIT.fullmatch(above[at])), names[0])
+    start = top + 1
+    while start < len(above) and (
+        _UNIT.fullmatch(above[start]) or _is_rule(rows[start], rows[start + 1 :])
+    ):
+        start += 1
+    notes = skipped(rows[:top], "above the table") + skipped(
+        rows[top + 1 : start], "below the header"
+    )
+    return Layout(top, start, notes)
+
+
 def drop_non_data(
     cells: pd.DataFrame, header: Row, prose: bool = False
 ) -> tuple[pd.DataFrame, list[str]]:
@@ -124,7 +149,10 @@ def drop_non_data(
     notes = skipped([header] * repeated.sum(), "where the header is repeated")
     if blank.any() and not any(map(is_word, cells.head(20).to_numpy().flat)):
         # Among bare numbers, which only their position identifies, ",," is a row without values.
-        kept, blank = blank & ~_at_either_end(blank), _at_either_end(blank)
+        kept = blank & ~_at_either_end(blank)
+        if cells.shape[1] == 1:  # But a line of spaces is none.
+            kept &= (cells.iloc[:, 0] == "").to_numpy(dtype=bool)
+        blank &= ~kept
         if kept.any():
             notes.append(f"Kept the empty rows ({kept.sum():,}), so that each row keeps its place.")
     if (blank | repeated).any():
@@ -134,11 +162,12 @@ def drop_non_data(
     top = cells.head(TOP_ROWS).to_numpy().tolist()
     typical = np.median([len(filled(row)) for row in top] or [0])
     has_totals = sum(_is_total(row) for row in top) > len(top) / 10 + 2  # Then they are data.
+    has_remarks = typical > 1 or sum(any(map(is_number, row)) for row in top) > len(top) / 2
     end = len(cells)
     while end > max(1, len(cells) - TOP_ROWS):
         row = cells.iloc[end - 1].tolist()
         texts = filled(row)
-        is_remark = len(texts) == 1 < typical and bool(re.search(r"^#|:|\w+ \w+ \w+", texts[0]))
+        is_remark = len(texts) == 1 and has_remarks and bool(_REMARK.search(texts[0]))
         if texts and not (is_remark or (_is_total(row) and not has_totals)):
             break
         end -= 1
