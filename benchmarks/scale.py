@@ -1,8 +1,10 @@
 """Memory maps, Dask, sparse matrices and streams."""
 
+import os
 import tempfile
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import dask.array as da
 import numpy as np
@@ -75,6 +77,7 @@ def two_workers():
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with (
+        patch.dict(os.environ),  # The cluster sets OMP_NUM_THREADS=1, and leaves it so.
         LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
         Client(cluster) as client,
     ):

@@ -75,6 +75,22 @@ def test_a_rule_that_is_no_sum_says_so(method):
 
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
+def test_a_fit_may_run_within_a_task_of_the_only_worker():
+    def fit():
+        return FuzzyCMeans(m=2, **PLAIN).fit(da.from_array(X, (9000, 2))).cluster_centers_
+
+    settings = {
+        "dashboard_address": None,
+        "processes": False,
+        "host": "127.0.0.1",
+        "protocol": "tcp",
+    }
+    with Client(n_workers=1, threads_per_worker=1, **settings) as client:
+        centers = client.submit(fit).result(timeout=60)
+    assert_allclose(centers, FuzzyCMeans(m=2, **PLAIN).fit(X).cluster_centers_, atol=1e-9)
+
+
+@pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_a_worker_may_die_during_a_fit(tmp_path):
     marker = tmp_path / "killed"
 

@@ -1,6 +1,7 @@
 """Rows in a Dask array. A pass is one task for each chunk, and only its sums travel back."""
 
 import pickle
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -100,7 +101,17 @@ class DaskData(Data):
         )
         tasks = self._tasks(work)
         keys = [key for key, size in zip(tasks, self.rows.chunks[0], strict=True) if size]
-        return list(get_scheduler(collections=self._inputs)(inputs | tasks, keys))
+        get: Any = get_scheduler(collections=self._inputs)
+        client: Any = getattr(get, "__self__", None)
+        if (
+            not hasattr(client, "gather")
+            or threading.current_thread() is not threading.main_thread()
+        ):
+            return list(get(inputs | tasks, keys))  # Within a task, it frees the worker's thread.
+        # A client sends a batch of messages every 10 ms. Releasing these futures now would make
+        # the next pass wait for the batch after.
+        futures = self._memo["futures"] = client.get(inputs | tasks, keys, sync=False)
+        return list(client.gather(futures))
 
     def fold(self, visit: Visit, n_clusters: int = 1) -> Sums:
         totals = Sums()
