@@ -33,7 +33,7 @@ def sweep_plainly(tile: Tile, state: State, sums: Sums) -> bool:
     if p * size * SHORTEST_PIECE <= PIECE_BYTES:
         piece = min(max(PIECE_BYTES // (n_lines * size), SHORTEST_PIECE), LONGEST_PIECE)
         piece = piece_length(tile.n, -(-tile.n // piece), tile.dtype)
-    elif tile.has_long_rows:
+    elif tile.has_long_rows():
         piece, products = 2 * lanes.BYTES // size, np.zeros((k, p + 1), tile.dtype)
     else:
         return False

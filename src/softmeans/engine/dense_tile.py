@@ -72,10 +72,9 @@ class DenseTile(Tile):
         """Whether to work from `source`, since a transposed copy would not pay."""
         return self.raw.size > MANY_VALUES and not self._has_columns
 
-    @property
-    def has_long_rows(self) -> bool:
+    def has_long_rows(self, least_bytes: int = LONG_ROW_BYTES) -> bool:
         """Whether the rows are complete and contiguous, and each fills vectors by itself."""
-        is_long = self.n_features * self.dtype.itemsize >= LONG_ROW_BYTES
+        is_long = self.n_features * self.dtype.itemsize >= least_bytes
         return is_long and self.coverage is None and self.source[2] == 1
 
     def _piece(self) -> np.ndarray:
@@ -100,7 +99,7 @@ class DenseTile(Tile):
         return self.columns.T
 
     def squared_lengths(self) -> np.ndarray:
-        if self.goes_in_pieces and self.has_long_rows:
+        if self.goes_in_pieces and self.has_long_rows(lanes.BYTES):
             loading.load_rows(self.source, self.nothing, self._lengths)
         else:
             self.sum_squares(np.zeros((1, self.n_features), self.dtype), self._lengths[None])
@@ -133,7 +132,7 @@ class DenseTile(Tile):
         if self.coverage is not None:
             mass = sums.zeros("partial mass", (k, p))
             gaps.add_present(weights, self.columns, self.buffer("present", p), totals, mass)
-        elif self.goes_in_pieces and self.has_long_rows:
+        elif self.goes_in_pieces and self.has_long_rows():
             products = np.zeros((k, p + 1), self.dtype)
             rowwise.add_rows(self.source, 0, weights, products)
             totals += products
@@ -147,7 +146,7 @@ class WideTile(DenseTile):
 
     @property
     def rows(self) -> np.ndarray:
-        if not self.has_long_rows:
+        if not self.has_long_rows():
             return super().rows
         rows = self.buffer("rows", self.n_features).reshape(self.raw.shape)
         if not self._has_rows:
