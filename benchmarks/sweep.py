@@ -93,7 +93,8 @@ def footprint():
         FIT_IRIS.format("softmeans", "FuzzyCMeans"),
         FIT_IRIS.format("sklearn.cluster", "KMeans"),
     )
-    times = [best_time(lambda code=code: in_new_process(code), 6) for code in (fuzzy, hard)]
+    runs = (partial(once, partial(in_new_process, code)) for code in (fuzzy, hard))
+    times = by_turns(*runs, rounds=11)
     yield "A new process that fits Iris ÷ one with KMeans", times[0] / times[1], "≤ 1.4"
     with tempfile.TemporaryDirectory() as empty:
         cold = once(lambda: in_new_process(fuzzy, env=os.environ | {"NUMBA_CACHE_DIR": empty}))

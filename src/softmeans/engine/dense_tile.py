@@ -80,7 +80,7 @@ class DenseTile(Tile):
     def _piece(self) -> np.ndarray:
         line_bytes = lanes.BYTES if self.source[2] == 1 else SHORTEST_RUN_BYTES
         length = max(PIECE_BYTES // (line_bytes * self.n_features), 1) * line_bytes
-        length //= self.dtype.itemsize
+        length = min(length // self.dtype.itemsize, self.n)
         return self.memory("piece", self.n_features * length).reshape(-1, length)
 
     @property
