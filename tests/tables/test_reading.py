@@ -1,5 +1,6 @@
 """A file as people save it gives the clean file's numbers, or a message that names the cause."""
 
+import errno
 import gzip
 import io
 import zipfile
@@ -354,3 +355,20 @@ def test_a_lone_column_keeps_an_early_gap(tmp_path, cell):
 def test_a_title_over_pairs_of_whole_numbers_is_remarked_on(tmp_path):
     (tmp_path / "pairs.csv").write_text("Survey\n3,5\n4,12\n7,1\n", encoding="utf-8")
     assert "If it is two" in read_table(tmp_path / "pairs.csv").notes[0]
+
+
+def test_numbers_and_a_short_word_below_a_title_are_columns(tmp_path):
+    (tmp_path / "birds.csv").write_text(
+        "Survey\n5.1,3.5,a\n4.9,3.1,b\n6.2,2.8,a\n", encoding="utf-8"
+    )
+    assert read_table(tmp_path / "birds.csv").values["column_2"].tolist() == [3.5, 3.1, 2.8]
+
+
+def test_a_failing_system_is_not_blamed_on_the_file(tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    CLEAN.to_parquet(tmp_path / "rows.parquet")
+    monkeypatch.setattr("pyarrow.parquet.ParquetFile", fail)
+    with pytest.raises(OSError, match="Too many open files"):
+        read_table(tmp_path / "rows.parquet")

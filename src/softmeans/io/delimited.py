@@ -121,8 +121,10 @@ def _find_separator(text: str) -> str:
         if separator == " " and ("\t" in scores or numeric < 0.25 or len(regular) <= len(rows) / 2):
             continue  # Spaces separate numbers, never the words of a text.
         # Below a header of one cell, 1,5 is one number, and so is 15 kg.
-        lines = map(separator.join, regular)
-        if len(rows[0]) == 1 and all(is_number(line) or is_quantity(line) for line in lines):
+        if len(rows[0]) == 1 and all(
+            is_number(line) or (separator == " " and is_quantity(line))
+            for line in map(separator.join, regular)
+        ):
             continue
         scores[separator] = len(regular) / len(rows) * (1 + numeric) - 0.2 * (separator == " ")
     return max(scores, key=scores.__getitem__, default="\t")

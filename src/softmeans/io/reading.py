@@ -1,5 +1,6 @@
 """What all readers share: a failure names its file."""
 
+import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,9 +26,12 @@ def decoding(name: object, kinds: str) -> Iterator[None]:
     """Turn whatever a decoder raises about a file's content into one clear error."""
     try:
         yield
-    except (RefusedFileError, MissingExtraError, MemoryError, FileNotFoundError, PermissionError):
+    except (RefusedFileError, MissingExtraError, MemoryError):
         raise
     except Exception as error:  # Decoders raise every kind of error on damaged files.
+        # The system's own errors are not the file's fault, but for a seek to a damaged offset.
+        if getattr(error, "errno", None) not in (None, 0, errno.EINVAL):
+            raise
         detail = str(error).replace(repr(str(name)), "it")[:150].rstrip(".") or type(error).__name__
         raise ValueError(
             f"{name} is damaged, cut off or not {kinds} ({detail}). Export it again."
