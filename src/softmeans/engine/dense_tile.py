@@ -72,13 +72,18 @@ class DenseTile(Tile):
         """Whether to work from `source`, since a transposed copy would not pay."""
         return self.raw.size > MANY_VALUES and not self._has_columns
 
+    @property
+    def _lies_in_rows(self) -> bool:
+        _, _, feature_step, _, _ = self.source
+        return feature_step == 1
+
     def has_long_rows(self, least_bytes: int = LONG_ROW_BYTES) -> bool:
         """Whether the rows are complete and contiguous, and each fills vectors by itself."""
         is_long = self.n_features * self.dtype.itemsize >= least_bytes
-        return is_long and self.coverage is None and self.source[2] == 1
+        return is_long and self.coverage is None and self._lies_in_rows
 
     def _piece(self) -> np.ndarray:
-        line_bytes = lanes.BYTES if self.source[2] == 1 else SHORTEST_RUN_BYTES
+        line_bytes = lanes.BYTES if self._lies_in_rows else SHORTEST_RUN_BYTES
         length = max(PIECE_BYTES // (line_bytes * self.n_features), 1) * line_bytes
         length = min(length // self.dtype.itemsize, self.n)
         return self.memory("piece", self.n_features * length).reshape(-1, length)

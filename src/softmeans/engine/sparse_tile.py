@@ -33,12 +33,8 @@ class SparseTile(Tile):
         bounds = matrix.indptr[self.raw.start : self.raw.stop + 1].astype(np.int64)
         stored = slice(bounds[0], bounds[-1])
         self._values = np.require(matrix.data[stored], self.dtype, ["C", "A"])
-        source = loading.as_source(self._values[:, None], np.zeros(1, self.dtype))
-        if not is_complete and source is not None and self._has_nan(source):
-            raise ValueError(
-                "The sparse matrix X contains NaN. Missing values need a dense array: "
-                "pass X.toarray(), or remove those rows."
-            )
+        if not is_complete:
+            self._refuse_nan()
         if self.frame.exponent or self.frame.unit_rows:
             self._values = self._values * self.frame.scale
         self._indices = matrix.indices[stored]
@@ -46,6 +42,15 @@ class SparseTile(Tile):
         if self.frame.unit_rows:
             self.empty = np.empty(self.n, bool)
             loading.scale_to_unit_length(self._values, self._bounds, self.empty)
+
+    def _refuse_nan(self) -> None:
+        source = loading.as_source(self._values[:, None], np.zeros(1, self.dtype))
+        assert source is not None
+        if self._has_nan(source):
+            raise ValueError(
+                "The sparse matrix X contains NaN. Missing values need a dense array: "
+                "pass X.toarray(), or remove those rows."
+            )
 
     @property
     def rows(self) -> csr_array:

@@ -30,9 +30,8 @@ def totals_by_cluster(rows: Any, metric: Any, labels: np.ndarray, w: np.ndarray)
     members = csr_array((w, (np.arange(len(labels)), labels)))
 
     def add_up(d: np.ndarray, _: int) -> np.ndarray:
-        if (
-            unknown := np.isnan(d)
-        ).any():  # Pairs that the metric cannot judge are as far as usual.
+        unknown = np.isnan(d)
+        if unknown.any():  # Pairs that the metric cannot judge are as far as usual.
             d[unknown] = d[~unknown].mean()
         return np.asarray(d @ members)
 

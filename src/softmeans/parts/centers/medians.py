@@ -6,6 +6,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from softmeans.engine.data import Data
+from softmeans.engine.frame import Frame
 from softmeans.engine.jit import kernel
 from softmeans.engine.state import State, Sums
 from softmeans.engine.threads import run_in_order
@@ -35,19 +36,22 @@ class Medians(KeepsWeights):
         super().gather(tile, state, sums)
         values = tile.buffer("unframed", tile.n_features)
         tile.transpose_into(values, tile.raw)
-        before = state.derived("unframed", lambda: tile.frame.leave(state.centers))
+        before = _in_data_units(state, tile.frame)
         _weigh_below(values, tile.weights, before, sums.zeros("below, total", (2, *before.shape)))
 
     def centers(self, state: State, sums: Sums, data: Data, distance: Distance) -> State:
-        weights, before = self.all_weights(sums), data.frame.leave(state.centers)
-        ranking, (below, total) = (
-            data.remember("ranking", lambda: _rank(data)),
-            sums["below, total"],
-        )
+        weights, before = self.all_weights(sums), _in_data_units(state, data.frame)
+        ranking = data.remember("ranking", lambda: _rank(data))
+        below, total = sums["below, total"]
         medians = np.empty(before.shape)
         for j in range(state.n_clusters):
             _walk_to_medians(*ranking, weights[j], before[j], below[j], total[j], medians[j])
         return state.with_clusters(centers=data.frame.enter(medians))
+
+
+def _in_data_units(state: State, frame: Frame) -> np.ndarray:
+    """The old medians. The walk begins at the very values that rows were weighed against."""
+    return state.derived("unframed", lambda: frame.leave(state.centers))
 
 
 class _Ranking(NamedTuple):
