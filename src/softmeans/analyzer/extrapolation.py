@@ -39,7 +39,8 @@ class Extrapolation:
             depth = min(max(MOST_VALUES // len(step), FEWEST_STEPS), MOST_STEPS)
             self._history = np.empty((2, depth, len(step)))
         last, self._last = self._last or (here, step), (here, step)
-        self._count, extra, length = _beyond(here, step, *last, self._history, self._count)
+        extra = np.empty(len(step))
+        self._count, length = _beyond(here, step, *last, self._history, self._count, extra)
         if not 0 < length < np.inf:
             return updated
         self._taken = min(length, self._reach)
@@ -81,8 +82,9 @@ def _beyond(
     last_step: np.ndarray,
     history: np.ndarray,
     count: int,
-) -> tuple[int, np.ndarray, float]:
-    """Note the latest move. Return the count, what to add to the step, and its length in steps."""
+    jump: np.ndarray,
+) -> tuple[int, float]:
+    """Note the latest move, and leave what to add to the step. Return the count and its length."""
     moves, bends, depth, size = history[0], history[1], history.shape[1], len(step)
     curvature = 0.0
     for i in range(size):
@@ -93,7 +95,7 @@ def _beyond(
             bends[count % depth, i] = last_step[i] - step[i]
         count += 1
 
-    jump, shares, curvatures = np.empty(size), np.empty(depth), np.empty(depth)
+    shares, curvatures = np.empty(depth), np.empty(depth)
     for i in range(size):
         jump[i] = step[i]
     stretch = 1.0
@@ -117,4 +119,4 @@ def _beyond(
         jump[i] -= step[i]
         if not curvature > 0:  # The objective is concave here, so go on as before, but faster.
             jump[i] += 2 * (here[i] - last_place[i])
-    return count, jump, np.sqrt(_dot(jump, jump) / _dot(step, step))
+    return count, np.sqrt(_dot(jump, jump) / _dot(step, step))

@@ -84,7 +84,9 @@ def _magnitude(
     patch = scratch[: spectrum.size // step**2].reshape(len(picks[0]), len(picks[1]))
     _filter(spectrum, *picks, *gains, patch)
     response = fft.ifft2(patch, overwrite_x=True, workers=default_thread_count())
-    return _pool_magnitudes(response, CELL // step)
+    pooled = np.zeros([side // CELL for side in spectrum.shape], np.float32)
+    _pool_magnitudes(response, CELL // step, pooled)
+    return pooled
 
 
 @kernel
@@ -102,10 +104,10 @@ def _filter(
 
 
 @kernel
-def _pool_magnitudes(response: np.ndarray, size: int) -> np.ndarray:
-    """`_pool(abs(response), size)`, without arrays as large as the picture."""
+def _pool_magnitudes(response: np.ndarray, size: int, pooled: np.ndarray) -> None:
+    """Add `_pool(abs(response), size)`, without arrays as large as the picture."""
     height, width = response.shape
-    pooled, line = np.zeros((height // size, width // size), np.float32), np.empty(width)
+    line = np.empty(width)
     for y in range(height):
         for x in range(width):
             line[x] = np.sqrt(
@@ -114,7 +116,6 @@ def _pool_magnitudes(response: np.ndarray, size: int) -> np.ndarray:
         for offset in range(size):
             for x in range(width // size):
                 pooled[y // size, x] += line[x * size + offset] / size**2
-    return pooled
 
 
 def _pool(values: np.ndarray, size: int) -> np.ndarray:

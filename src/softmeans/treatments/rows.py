@@ -14,19 +14,19 @@ AMBIGUOUS_GAP = 0.2
 def membership_gap(memberships: np.ndarray) -> np.ndarray:
     """Return how far each row's largest membership lies above its second largest."""
     rows = memberships.reshape(-1, memberships.shape[-1])
-    return _gaps(np.ascontiguousarray(rows)).reshape(memberships.shape[:-1])
+    gaps = np.empty(len(rows), rows.dtype)
+    _find_gaps(np.ascontiguousarray(rows), gaps)
+    return gaps.reshape(memberships.shape[:-1])
 
 
 @kernel
-def _gaps(memberships: np.ndarray) -> np.ndarray:
-    gaps = np.empty(len(memberships), memberships.dtype)
+def _find_gaps(memberships: np.ndarray, gaps: np.ndarray) -> None:
     for i in range(len(memberships)):
         first = second = memberships.dtype.type(0)
         for j in range(memberships.shape[1]):
             second = max(second, min(first, memberships[i, j]))
             first = max(first, memberships[i, j])
         gaps[i] = first - second
-    return gaps
 
 
 def membership_frame(
