@@ -74,7 +74,8 @@ class FuzzyPipeline(BaseEstimator):
                 1 if sample_weight is None else np.asarray(sample_weight)
             )
         self.analyzer.fit(extraction.features, sample_weight=sample_weight)
-        return Partition(objects, extraction, self.extractor, self.analyzer)
+        labels = getattr(self.analyzer, "labels_", None)
+        return Partition(objects, extraction, self.extractor, self.analyzer, labels)
 
     def partition(self, objects: Any) -> Partition:
         """Return what the post treatment would be given for new objects."""

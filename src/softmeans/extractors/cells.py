@@ -1,5 +1,6 @@
 """A table's cells as values: which columns are numbers, and what each cell stands for."""
 
+import itertools
 import re
 from functools import cached_property
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from softmeans.extractors.numbers import Reading, as_arrow, as_text, read_column
+from softmeans.extractors.tallies import Tallies, tally
 
 _MISSING_CODES = [-999, -999.9, -999.99, -9999, -99999]
 
@@ -18,7 +20,9 @@ class Cells:
     Parameters
     ----------
     cells : DataFrame
-        Text, typed values or both, under distinct column names.
+        Text, typed values or both.
+    names : list of str
+        A distinct name for each column.
     decimal : {".", ","}, optional
         The decimal mark in a cell like 1,234. By default the other cells decide.
     separator : str, optional
@@ -26,21 +30,54 @@ class Cells:
     """
 
     def __init__(
-        self, cells: pd.DataFrame, *, decimal: str | None = None, separator: str | None = None
+        self,
+        cells: pd.DataFrame,
+        names: list[str],
+        *,
+        decimal: str | None = None,
+        separator: str | None = None,
     ) -> None:
         if decimal not in (None, ".", ","):
             raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
-        self.cells, self.decimal, self.separator = cells, decimal, separator
+        self.cells = cells.set_axis(pd.Index(names, dtype=object), axis=1)
+        self.names, self.decimal, self.separator = names, decimal, separator
+        self._places = dict(zip(names, range(len(names)), strict=True))
+        self._types = cells.dtypes.to_numpy()
+        # NumPy's own numbers need no reading, so they are taken many columns at a time.
+        kinds = {t: isinstance(t, np.dtype) and t.kind in "iuf" for t in set(self._types)}
+        self._is_plain = np.fromiter(map(kinds.__getitem__, self._types), bool)
         self._readings: dict[str, Reading] = {}
+        self._figures = np.full((len(Tallies._fields), len(names)), np.nan)
 
     @cached_property
     def values(self) -> pd.DataFrame:
         """The cells, with each column of numbers as floats."""
         columns = {
-            name: self.numbers(name) if name in self._number_columns else column.array
-            for name, column in self._columns.items()
+            name: self.numbers(name) if name in self.number_columns else column.array
+            for name, column in self.cells.items()
         }
         return pd.DataFrame(columns, index=self.cells.index, copy=False)
+
+    @cached_property
+    def number_columns(self) -> set[str]:
+        """The names of the columns that hold numbers, but for a few slips."""
+        return {*itertools.compress(self.names, self._is_plain.tolist()), *self._spelled_columns}
+
+    def precision(self, names: list[str]) -> type[np.floating]:
+        """Return float32 if these columns hold nothing finer, and else float64."""
+        types = set(self._types[self._places_of(names)])
+        return np.float32 if all(t.kind == "f" and t.itemsize <= 4 for t in types) else np.float64
+
+    def lines(self, names: list[str]) -> np.ndarray:
+        """Return the `numbers` of some columns, a line for each. Do not change them."""
+        lines = self._unchecked_lines(names)
+        if self._tallies(names, lines).n_infinite.any():
+            return np.where(np.isinf(lines), np.nan, lines)
+        return lines
+
+    def tallies(self, names: list[str]) -> Tallies:
+        """Return the count, range, mean and spread of these columns' numbers."""
+        return self._tallies(names, None)
 
     def numbers(self, name: str) -> np.ndarray:
         """Read one column as floats. Missing values and words become NaN."""
@@ -60,7 +97,10 @@ class Cells:
     def doubts(self, names: list[str], rows_before: int = 0) -> list[str]:
         """Say where the numbers of these columns may not be what their author meant."""
         doubts = []
-        for name in names:
+        found, is_plain = self.tallies(names), self._is_plain[self._places_of(names)]
+        has_code = (found.low[:, None] == _MISSING_CODES).any(axis=1)
+        for at in np.flatnonzero(~is_plain | has_code | (found.n_infinite > 0)):
+            name = names[at]
             reading = self._reading(name)
             if count := np.count_nonzero(reading.words):
                 others = f" and {count - 1:,} more cells that are no numbers" if count > 1 else ""
@@ -76,10 +116,9 @@ class Cells:
                         f"Column {name!r} has {cell!r}, read as {reading.point[row]:g}. "
                         "If the decimal mark is a comma, give --decimal ,"
                     )
-            lowest = np.fmin.reduce(reading.point, initial=np.inf)
-            if lowest in _MISSING_CODES:
+            if has_code[at]:
                 doubts.append(
-                    f"Column {name!r} has {lowest:g}, read as a number. "
+                    f"Column {name!r} has {found.low[at]:g}, read as a number. "
                     "If it stands for a missing value, leave those cells empty."
                 )
         return doubts
@@ -89,29 +128,43 @@ class Cells:
         words = self._reading(name).words
         return self._cell(name, int(words.argmax())) if words.any() else None
 
-    @cached_property
-    def _columns(self) -> dict[str, pd.Series]:
-        return dict(self.cells.items())
+    def _places_of(self, names: list[str]) -> np.ndarray:
+        if names == self.names:
+            return np.arange(len(names))
+        return np.fromiter(map(self._places.__getitem__, names), np.intp)
+
+    def _unchecked_lines(self, names: list[str]) -> np.ndarray:
+        places, dtype = self._places_of(names), self.precision(names)
+        if self._is_plain[places].all():
+            chosen = self.cells if names == self.names else self.cells.iloc[:, places]
+            return chosen.to_numpy(dtype).T
+        return np.array([self.numbers(name) for name in names], dtype)
+
+    def _tallies(self, names: list[str], lines: np.ndarray | None) -> Tallies:
+        places = self._places_of(names)
+        if np.isnan(self._figures[0, places]).any():
+            self._figures[:, places] = tally(
+                self._unchecked_lines(names) if lines is None else lines
+            )
+        return Tallies(*self._figures[:, places])
 
     def _cell(self, name: str, row: int) -> str:
-        return str(self._columns[name].iloc[row])[:40]
+        return str(self.cells[name].iloc[row])[:40]
 
     def _reading(self, name: str) -> Reading:
         if name not in self._readings:
-            self._readings[name] = read_column(self._columns[name])
+            self._readings[name] = read_column(self.cells[name])
         return self._readings[name]
 
     @cached_property
-    def _number_columns(self) -> set[str]:
-        return {
-            name
-            for name, column in self._columns.items()
-            if _is_numbers(column, self._reading(name))
-        }
+    def _spelled_columns(self) -> list[str]:
+        """The columns of numbers that have to be read."""
+        others = [self.names[at] for at in np.flatnonzero(~self._is_plain)]
+        return [name for name in others if _is_numbers(self.cells[name], self._reading(name))]
 
     @cached_property
     def _marks(self) -> frozenset[str]:
-        return frozenset().union(*(self._reading(name).marks for name in self._number_columns))
+        return frozenset().union(*(self._reading(name).marks for name in self._spelled_columns))
 
 
 def as_frame(table: Any) -> pd.DataFrame:

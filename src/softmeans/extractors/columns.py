@@ -2,13 +2,13 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from softmeans.extractors.cells import is_zero_padded
+from softmeans.extractors.cells import Cells, is_zero_padded
 from softmeans.extractors.numbers import as_text, is_number, is_quantity, is_word
 
 RESULT_COLUMN = re.compile(r"(cluster|ambiguous|membership_\d+)(_\d+)?")
@@ -36,10 +36,12 @@ Names = str | Iterable[Any]
 
 def column_names(columns: Iterable[Any]) -> list[str]:
     """Return distinct names without outer spaces. A blank one becomes column_1, column_2, ..."""
+    stems = [str(column).strip() or f"column_{at}" for at, column in enumerate(columns, start=1)]
+    if len(set(stems)) == len(stems):
+        return stems
     names: dict[str, None] = {}
-    for position, column in enumerate(columns, start=1):
-        name = stem = str(column).strip() or f"column_{position}"
-        copies = 1
+    for stem in stems:
+        name, copies = stem, 1
         while name in names:
             copies += 1
             name = f"{stem}_{copies}"
@@ -52,10 +54,14 @@ def find_columns(wanted: Names, available: Sequence[str]) -> list[str]:
 
     Where there is no exact match, letter case does not count, and a space may stand for a _.
     """
-    exact = set(available)
-    loose: dict[str, list[str]] = {}
     wanted = [wanted] if isinstance(wanted, str) else list(map(str, wanted))
-    for name in () if exact.issuperset(wanted) else available:
+    if not wanted or wanted == available:
+        return wanted
+    exact = set(available)
+    if exact.issuperset(wanted):
+        return list(dict.fromkeys(wanted))
+    loose: dict[str, list[str]] = {}
+    for name in available:
         loose.setdefault(_loosely(name), []).append(name)
 
     def matches(name: str) -> list[str]:
@@ -79,7 +85,7 @@ def listed(names: Sequence[str], most: int = 12) -> str:
 
 
 def choose_columns(
-    values: pd.DataFrame,
+    table: Cells,
     columns: Names | None = None,
     exclude: Names = (),
     *,
@@ -87,27 +93,28 @@ def choose_columns(
 ) -> tuple[list[str], dict[str, str]]:
     """Return the columns to cluster, and the reason for leaving out each other one.
 
-    In `values`, columns of numbers have a numeric type. `keep_flat` keeps the constant and the
-    empty ones, for a caller that has yet to see the rest of the table.
+    `keep_flat` keeps the constant and the empty ones, for a caller that has yet to see the rest
+    of the table.
     """
-    names = list(values.columns)
+    names = table.names
     left_out = dict.fromkeys(find_columns(exclude, names), "excluded")
     if named := find_columns(() if columns is None else columns, names):
-        used = [name for name in named if name not in left_out]
-        return used, dict.fromkeys(values.columns.drop(named), "not named") | left_out
-    has_results = {"cluster", "membership_0"} & set(names)
-    for name, column in values.drop(columns=list(left_out)).items():
+        used, wanted = [name for name in named if name not in left_out], set(named)
+        return used, {name: "not named" for name in names if name not in wanted} | left_out
+    has_results = "cluster" in names or "membership_0" in names
+    numeric, numbers = [], table.number_columns
+    for name in [name for name in names if name not in left_out]:
         if name == "ambiguous" or (has_results and RESULT_COLUMN.fullmatch(name)):
             left_out[name] = "earlier result"
-        elif column.dtype.kind not in "iuf":
-            left_out[name] = _kind_of_text(column)
-        elif _is_saved_index(name, values):
-            left_out[name] = "identifier"
+        elif name in numbers:
+            numeric.append(name)
         else:
-            reason = _why_not_measured(name, column.to_numpy(float, na_value=np.nan))
-            if reason and not (keep_flat and reason in ("constant", "empty")):
-                left_out[name] = reason
-    return [name for name in names if name not in left_out], left_out
+            left_out[name] = _kind_of_text(table.cells[name])
+    for name, reason in _not_measured(table, numeric):
+        if not (keep_flat and reason in ("constant", "empty")):
+            left_out[name] = reason
+    used = [name for name in numeric if name not in left_out]
+    return used, {name: left_out[name] for name in names if name in left_out}
 
 
 def describe_left_out(left_out: dict[str, str]) -> str:
@@ -122,12 +129,10 @@ def _loosely(name: str) -> str:
     return re.sub(r"[\s_]+", " ", name.strip().removeprefix("'").casefold())
 
 
-def _is_saved_index(name: str, values: pd.DataFrame) -> bool:
-    """Whether these are the row numbers that pandas and R write, maybe filtered or shuffled."""
-    is_blank = name == "column_1" == values.columns[0] and "column_2" not in values
-    if not (is_blank or _PANDAS_INDEX.fullmatch(name)) or values.shape[1] == 1:
-        return False
-    return _are_whole(values[name].to_numpy(float, na_value=np.nan))
+def _is_saved_index(name: str, names: list[str]) -> bool:
+    """Whether pandas and R write row numbers, maybe filtered or shuffled, under this name."""
+    is_blank = name == "column_1" == names[0] and "column_2" not in names
+    return len(names) > 1 and (is_blank or bool(_PANDAS_INDEX.fullmatch(name)))
 
 
 def _kind_of_text(column: pd.Series) -> str:
@@ -150,16 +155,30 @@ def _kind_of_text(column: pd.Series) -> str:
     return "text"
 
 
-def _why_not_measured(name: str, numbers: np.ndarray) -> str | None:
-    low, high = np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)
-    if low > high:
-        return "empty"
-    if (gaps := np.isnan(numbers)).any():
-        numbers = numbers[~gaps]
-    return _role(name, numbers, low, high) or ("constant" if low == high else None)
+def _not_measured(table: Cells, names: list[str]) -> Iterator[tuple[str, str]]:
+    """Yield the columns of numbers that are no measurements, each with the reason."""
+    found = table.tallies(names)
+    # Fractions measure something, unless they are flat, as large as dates, or evenly spaced.
+    with np.errstate(invalid="ignore"):
+        half = found.high / 2 - found.low / 2
+        is_lopsided = abs(found.mean - found.low - half) > 1e-4 * half
+    places = np.flatnonzero((found.is_whole > 0) | ~is_lopsided | (found.low > 1e4)).tolist()
+    if not places:
+        return
+    for at, line in zip(places, table.lines([names[at] for at in places]), strict=True):
+        name, low, high, is_whole = names[at], found.low[at], found.high[at], found.is_whole[at]
+        numbers = line if found.n_values[at] == len(line) else line[~np.isnan(line)]
+        if low > high:
+            yield name, "empty"
+        elif is_whole and _is_saved_index(name, table.names) and len(numbers) == len(line):
+            yield name, "identifier"
+        elif role := _role(name, numbers.astype(float, copy=False), low, high, is_whole):
+            yield name, role
+        elif low == high:
+            yield name, "constant"
 
 
-def _role(name: str, numbers: np.ndarray, low: float, high: float) -> str | None:
+def _role(name: str, numbers: np.ndarray, low: float, high: float, is_whole: bool) -> str | None:
     """Recognize numbers that tell when, which or what kind, and not how much."""
     n = len(numbers)
     words = re.findall(r"[^\W_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
@@ -167,7 +186,7 @@ def _role(name: str, numbers: np.ndarray, low: float, high: float) -> str | None
         return "date"
     if words[-1] in _MOMENTS and low > 5e8 and high < 4 * low:  # Counted from 1970.
         return "date"
-    if not _are_whole(numbers):
+    if not is_whole:
         return "counter" if n >= 20 and _rises_evenly(numbers) else None
     if (low >= 1900 and high <= 2100) or (_YEARS & set(words) and low >= 1000 and high <= 2200):
         return "year"
@@ -188,10 +207,6 @@ def _role(name: str, numbers: np.ndarray, low: float, high: float) -> str | None
         or (n >= 10 and low >= 1e8 and high < 1.1 * low)
     )
     return "identifier" if suspect and len(pd.unique(numbers)) == n else None
-
-
-def _are_whole(numbers: np.ndarray) -> bool:
-    return all((part == np.rint(part)).all() for part in (numbers[:_GLANCE], numbers))
 
 
 def _rises_evenly(numbers: np.ndarray) -> bool:

@@ -19,6 +19,7 @@ from softmeans.extractors.columns import (
     describe_left_out,
     find_columns,
 )
+from softmeans.extractors.tallies import pooled, tally
 
 SCALES = ("columns", "rows", "none")
 
@@ -27,7 +28,7 @@ class TableExtractor(Extractor):
     """Take the measurements from a table, and scale them.
 
     A table is a data frame or a 2-D array. Numbers written as text are read. Missing values stay,
-    as NaN, and a stray word among numbers becomes one, with a warning.
+    as NaN, and a stray word among numbers becomes one, with a warning. float32 stays float32.
 
     Parameters
     ----------
@@ -77,19 +78,15 @@ class TableExtractor(Extractor):
             raise ValueError(f"scale must be one of {', '.join(SCALES)}, not {self.scale!r}.")
         tables = map(as_cells, blocks)
         first = next(tables)
-        used, left_out = choose_columns(first.values, self.columns, self.exclude, keep_flat=True)
-        moments = (_column_moments(table, used) for table in itertools.chain([first], tables))
-        count, mean, std = functools.reduce(_pooled, moments)
+        used, left_out = choose_columns(first, self.columns, self.exclude, keep_flat=True)
+        moments = (_moments(table, used) for table in itertools.chain([first], tables))
+        count, mean, std = functools.reduce(pooled, moments)
         named = self.columns is not None and len(list(self.columns)) > 0
-        for name, n_values, spread in zip(used, count, std, strict=True):
-            if n_values == 0:
-                left_out[name] = "empty"
-            # A constant says nothing alone, but is part of each row's shape.
-            elif spread == 0 and not named and self.scale != "rows":
-                left_out[name] = "constant"
-        keep = np.array([name not in left_out for name in used], dtype=bool)
-        self.columns_ = list(itertools.compress(used, keep))
-        self.left_out_ = {name: left_out[name] for name in first.cells if name in left_out}
+        # A constant says nothing alone, but is part of each row's shape.
+        keep = (count > 0) & ((std != 0) | named | (self.scale == "rows"))
+        left_out |= {used[at]: "constant" if count[at] else "empty" for at in np.flatnonzero(~keep)}
+        self.columns_ = list(itertools.compress(used, keep.tolist()))
+        self.left_out_ = {name: left_out[name] for name in first.names if name in left_out}
         self.mean_, self.std_ = mean[keep], std[keep]
         if not self.columns_:
             raise ValueError(
@@ -127,8 +124,9 @@ class TableExtractor(Extractor):
 
     def columns_in(self, table: Cells) -> list[str]:
         """Return a table's own names for the columns used, which may differ in letter case."""
-        names, known = list(table.cells.columns), {*self.columns_, *self.left_out_}
-        if known < set(names) and names == column_names([""] * len(names)):
+        names, known = table.names, [*self.columns_, *self.left_out_]
+        is_wider = len(known) < len(names) and set(known) < set(names)
+        if is_wider and names == column_names([""] * len(names)):
             raise ValueError(
                 f"The table has {len(names)} columns, and the fit had {len(known)}. Without "
                 "names, they are matched by position: give the same columns."
@@ -137,14 +135,18 @@ class TableExtractor(Extractor):
 
     def scaled(self, table: Cells) -> np.ndarray:
         """Return the scaled measurements, and warn of nothing."""
-        features = _numbers(table, self.columns_in(table))
+        names = self.columns_in(table)
+        lines = table.lines(names)
+        _require_numbers(table, names)
+        mean: Any = 0.0
+        unit: Any = 1.0
         if self.scale == "columns":
-            features -= self.mean_
-            features /= self._unit
+            mean, unit = self.mean_, self._unit
         elif self.scale == "rows":
-            count, mean, std = _moments(features.T)
-            features -= mean[:, None]
-            features /= np.where((count >= 3) & (std > 0), std, np.nan)[:, None]
+            count, mean, std = tally(lines.T).moments[..., None]
+            unit = np.where((count >= 3) & (std > 0), std, np.nan)
+        features = np.subtract(lines.T, mean, out=np.empty_like(lines.T))
+        features /= np.asarray(unit, features.dtype)
         if self.whole_rows:
             features[np.isnan(features).any(axis=1)] = np.nan
         return features
@@ -177,48 +179,15 @@ def as_cells(table: Any) -> Cells:
     if isinstance(table, Cells):
         return table
     frame = as_frame(table)
-    return Cells(frame.set_axis(column_names(frame.columns), axis=1))
+    return Cells(frame, column_names(frame.columns.tolist()))
 
 
-def _numbers(table: Cells, names: list[str]) -> np.ndarray:
-    numbers = np.empty((len(table.cells), len(names)), order="F")
-    for column, name in zip(numbers.T, names, strict=True):
-        column[:] = table.numbers(name)
-        if (word := table.first_word(name)) and len(column) > 1 and np.isnan(column).all():
-            raise ValueError(f"Column {name!r} holds no numbers, but text such as {word!r}.")
-    return numbers
+def _moments(table: Cells, names: list[str]) -> np.ndarray:
+    _require_numbers(table, names)
+    return table.tallies(names).moments
 
 
-def _column_moments(table: Cells, names: list[str]) -> np.ndarray:
-    # A few columns at a time, so that the two copies that the work takes stay in the cache.
-    step = max(1, 2**17 // max(len(table.cells), 1))
-    starts = range(0, max(len(names), 1), step)
-    return np.hstack([_moments(_numbers(table, names[start : start + step])) for start in starts])
-
-
-def _moments(numbers: np.ndarray) -> np.ndarray:
-    """Return the count, mean and standard deviation of each column, without its NaNs."""
-    # Measured from the lowest value and in units of the range, a constant has a spread of exactly
-    # zero, and no square overflows.
-    low = np.fmin.reduce(numbers, initial=np.inf)
-    unit = np.fmax.reduce(numbers, initial=-np.inf) - low
-    unit[~(unit > 0)] = 1
-    gaps = np.isnan(numbers)
-    known: Any = ~gaps if gaps.any() else True  # A mask makes sums several times slower.
-    count = np.full(len(low), len(numbers)) if known is True else known.sum(axis=0)
-    with np.errstate(invalid="ignore"):
-        offsets = numbers - low
-        offsets /= unit
-        mean = offsets.sum(axis=0, where=known) / count
-        offsets -= mean
-        variance = np.square(offsets, out=offsets).sum(axis=0, where=known) / count
-        return np.array([count, low + unit * mean, unit * np.sqrt(variance)])
-
-
-def _pooled(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Return the moments of two blocks of rows together."""
-    (n1, mean1, std1), (n2, mean2, std2) = np.nan_to_num(first), np.nan_to_num(second)
-    share = n2 / np.maximum(n1 + n2, 1)
-    within = np.hypot(np.sqrt(1 - share) * std1, np.sqrt(share) * std2)
-    between = np.sqrt(share * (1 - share)) * (mean2 - mean1)
-    return np.array([n1 + n2, mean1 + share * (mean2 - mean1), np.hypot(within, between)])
+def _require_numbers(table: Cells, names: list[str]) -> None:
+    for at in np.flatnonzero(table.tallies(names).n_values == 0):
+        if (word := table.first_word(names[at])) and len(table.cells) > 1:
+            raise ValueError(f"Column {names[at]!r} holds no numbers, but text such as {word!r}.")

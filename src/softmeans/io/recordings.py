@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -92,10 +91,9 @@ def _read_sound(path: Path) -> Signal:
 
 
 def _from_table(table: Table, columns: Names | None, exclude: Names, time: str | None) -> Recording:
-    values = table.values
-    names: Sequence[str] = list(values.columns)
-    used, left_out = choose_columns(values, columns, exclude)
-    reasons = choose_columns(values)[1] if columns or exclude else left_out
+    values, names = table.values, table.names
+    used, left_out = choose_columns(table, columns, exclude)
+    reasons = choose_columns(table)[1] if columns or exclude else left_out
     if time is not None:
         clocks = [read_clock(values[name]) for name in find_columns(time, names)]
     else:

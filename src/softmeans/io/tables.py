@@ -50,10 +50,12 @@ class Table(Cells):
         notes: Sequence[str] = (),
         **spelling: str | None,
     ) -> None:
-        names = column_names(header)
-        super().__init__(cells.set_axis(names, axis=1), **spelling)
-        self.name, self.notes = name, list(notes)
-        self.header = [str(cell) for cell in header] if filled(header) else names
+        super().__init__(cells, column_names(header), **spelling)
+        self.name, self.notes, self._header = name, list(notes), header
+
+    @property
+    def header(self) -> list[str]:
+        return [str(cell) for cell in self._header] if filled(self._header) else self.names
 
 
 def read_table(
@@ -70,7 +72,7 @@ def read_table(
     """
     if not isinstance(source, str | os.PathLike):
         frame = as_frame(source)
-        table = Table("table", frame, list(frame.columns), decimal=decimal)
+        table = Table("table", frame, frame.columns.tolist(), decimal=decimal)
     elif source == "-":
         content = _read_bounded(sys.stdin.buffer, "Standard input")
         table = _read_content(content, "stdin", sheet, header, decimal, prose)

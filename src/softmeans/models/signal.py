@@ -16,7 +16,7 @@ from softmeans.models.result import Result
 from softmeans.pipeline import FuzzyPipeline
 from softmeans.report.numbers import format_number
 from softmeans.treatments.base import Partition
-from softmeans.treatments.rows import membership_frame
+from softmeans.treatments.rows import Answer
 from softmeans.treatments.segments import Segments
 
 _SHOWN_CHANNELS = 8
@@ -187,7 +187,7 @@ class SignalResult(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """Return the rows of `memberships.csv`."""
-        ours = membership_frame(self.memberships, self.labels)
+        ours = Answer.of(self.memberships, self.labels).frame()
         if self.recording.table is not None:
             return beside(self.recording.table.cells, ours)
         if self.layout.signal.audio:

@@ -3,7 +3,6 @@
 import copy
 from typing import Any
 
-import numpy as np
 from sklearn.utils import get_tags
 
 from softmeans.extractors.cells import Cells
@@ -15,7 +14,6 @@ from softmeans.models.analyzers import make_analyzer
 from softmeans.models.table_result import TableResult, TableSummary, row_treatment
 from softmeans.models.table_stream import block_cells, fit_blocks, streamed_result
 from softmeans.pipeline import FuzzyPipeline
-from softmeans.report.digest import Digest
 from softmeans.treatments.base import Partition
 from softmeans.treatments.rows import LabelRows
 
@@ -137,7 +135,7 @@ def _for_tables(model: Any, table: Cells) -> FuzzyPipeline:
     analyzer = getattr(model, "analyzer", model)
     if not hasattr(analyzer, "cluster_centers_"):
         raise ValueError(f"The model is a {type(model).__name__}, which has no clusters.")
-    numeric = [name for name, column in table.values.items() if column.dtype.kind in "iuf"]
+    numeric = [name for name in table.names if name in table.number_columns]
     analyzer = copy.copy(analyzer)  # The extractor takes over its names; the caller's keeps them.
     names = vars(analyzer).pop("feature_names_in_", None)
     if names is None and len(numeric) == analyzer.n_features_in_:
@@ -149,19 +147,13 @@ def _for_tables(model: Any, table: Cells) -> FuzzyPipeline:
 def _result(
     pipeline: FuzzyPipeline, table: Table, partition: Partition, *, predicted: bool
 ) -> TableResult:
-    features, answer = partition.extraction.features, row_treatment(pipeline)(partition)
-    digest = Digest(len(features), pipeline.analyzer.n_clusters_)
-    digest.add(table.cells, features, answer)
     return TableResult(
-        labels=partition.labels,
-        memberships=partition.memberships,
-        ambiguous=np.array(answer["ambiguous"]),
+        **row_treatment(pipeline).answer(partition)._asdict(),
         centers=partition.centers,
-        features=features,
+        features=partition.extraction.features,
         pipeline=pipeline,
         name=table.name,
         predicted=predicted,
         notes=table.notes + table.doubts(pipeline.extractor.columns_in(table)),
-        digest=digest,
         table=table,
     )

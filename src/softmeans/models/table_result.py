@@ -1,6 +1,7 @@
 """The result for a table."""
 
 import warnings
+from abc import abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,7 @@ from softmeans.io.writing import beside, free_suffix, write_csv
 from softmeans.models.result import Result
 from softmeans.report.digest import Digest
 from softmeans.report.numbers import counted, format_column
-from softmeans.treatments.rows import LabelRows, answer_frame
+from softmeans.treatments.rows import Answer, LabelRows
 
 _SCALING = {"columns": "as z-scores", "rows": "each row standardized", "none": "unscaled"}
 _PRINTED_COLUMNS = 8
@@ -27,8 +28,6 @@ class TableSummary(Result):
 
     N_RESAMPLES: ClassVar[int] = 20
 
-    digest: Digest
-
     def __post_init__(self) -> None:
         if self.pipeline.extractor.whole_rows and self.digest.n_incomplete:
             self.notes.append(
@@ -36,6 +35,11 @@ class TableSummary(Result):
                 f"{counted(self.digest.n_incomplete, 'incomplete row')} in no cluster. "
                 "The default method uses the values that a row has."
             )
+
+    @property
+    @abstractmethod
+    def digest(self) -> Digest:
+        """What a summary and a report need of the rows."""
 
     @property
     def sizes(self) -> list[int]:
@@ -161,21 +165,28 @@ class TableResult(TableSummary):
     features: np.ndarray
     table: Table
 
+    @cached_property
+    def digest(self) -> Digest:
+        digest = Digest(*self.memberships.shape)
+        digest.add(self.table.cells, self.features, self._answer)
+        return digest
+
     def to_frame(self) -> pd.DataFrame:
         """Return the table, followed by `cluster`, `membership_0`, ... and `ambiguous`."""
         cells, values = self.table.cells, self.table.values
         read = {name: values[name] for name in cells if cells[name].dtype.kind not in "iuf"}
-        return beside(pd.DataFrame(dict(cells.items()) | read), self._answer())
+        return beside(pd.DataFrame(dict(cells.items()) | read), self._answer.frame())
 
-    def _answer(self) -> pd.DataFrame:
-        return answer_frame(self.memberships, self.labels, self.ambiguous)
+    @property
+    def _answer(self) -> Answer:
+        return Answer(self.labels, self.memberships, self.ambiguous)
 
     def _write_data(self, folder: Path) -> None:
         super()._write_data(folder)
         cells = self.table.cells.set_axis(self.table.header, axis=1)
         if not cells.index.equals(pd.RangeIndex(len(cells))) or cells.index.name is not None:
             cells = cells.reset_index(allow_duplicates=True)
-        write_csv(beside(cells, self._answer()), folder / "memberships.csv")
+        write_csv(beside(cells, self._answer.frame()), folder / "memberships.csv")
 
 
 def row_treatment(pipeline: Any) -> LabelRows:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from softmeans.extractors.base import Extraction
@@ -24,6 +23,7 @@ from softmeans.models.table_result import TableSummary, row_treatment
 from softmeans.pipeline import FuzzyPipeline
 from softmeans.report.digest import Digest
 from softmeans.treatments.base import Partition
+from softmeans.treatments.rows import Answer
 
 _CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
 
@@ -39,13 +39,17 @@ class StreamedTableResult(TableSummary):
     labels: Any = field(init=False)
     memberships: Any = field(init=False)
     blocks: BlockTable
+    gathered: Digest
+
+    @property
+    def digest(self) -> Digest:
+        return self.gathered
 
     def __getattr__(self, name: str) -> Any:
-        columns = {"labels": 0, "memberships": slice(1, -1), "ambiguous": -1}
-        if name not in columns:
+        if name not in Answer._fields:
             raise AttributeError(name)
         answers = (answer for *_, answer in _answers(self.pipeline, self.blocks))
-        values = np.concatenate([answer.iloc[:, columns[name]].to_numpy() for answer in answers])
+        values = np.concatenate([getattr(answer, name) for answer in answers])
         setattr(self, name, values)
         return values
 
@@ -57,9 +61,10 @@ class StreamedTableResult(TableSummary):
             writer = None
             blocks = _tracked(self.blocks, "Writing the results")
             for block, _, _, answer in _answers(self.pipeline, blocks):
-                suffix = free_suffix(block.schema.names, answer.columns)
-                for name, column in answer.items():
-                    values = column.to_numpy(np.float32 if column.dtype.kind == "f" else None)
+                columns = answer.columns()
+                suffix = free_suffix(block.schema.names, columns)
+                for name, column in columns.items():
+                    values = column.astype(np.float32) if column.dtype.kind == "f" else column
                     block = block.append_column(name + suffix, pa.array(values))
                 if writer is None:
                     # A dictionary of floats is built, found useless, and dropped for each block.
@@ -82,9 +87,7 @@ def fit_blocks(pipeline: FuzzyPipeline, blocks: BlockTable, scheduler: str | Non
         if scheduler is not None:  # First, so that a wrong address costs no pass over the data.
             stack.enter_context(_connect(scheduler))
         extractor.fit_blocks(map(block_cells, _tracked(blocks, "Measuring the columns")))
-        types = block_cells(next(iter(blocks))).cells[extractor.columns_].dtypes
-        is_narrow = all(dtype.kind == "f" and dtype.itemsize <= 4 for dtype in types)
-        dtype = np.float32 if is_narrow else np.float64
+        dtype = block_cells(next(iter(blocks))).precision(extractor.columns_)
         if scheduler is None:
             scratch = stack.enter_context(tempfile.TemporaryFile(buffering=0))
             features = _on_disk(extractor, blocks, dtype, scratch)
@@ -116,7 +119,7 @@ def streamed_result(
         name=blocks.name,
         predicted=predicted,
         notes=notes,
-        digest=digest,
+        gathered=digest,
         blocks=blocks,
     )
 
@@ -131,12 +134,12 @@ def _tracked(blocks: BlockTable, work: str) -> Iterator[pa.RecordBatch]:
 
 def _answers(
     pipeline: FuzzyPipeline, blocks: Iterable[pa.RecordBatch]
-) -> Iterator[tuple[pa.RecordBatch, Cells, np.ndarray, pd.DataFrame]]:
+) -> Iterator[tuple[pa.RecordBatch, Cells, np.ndarray, Answer]]:
     for block in blocks:
         table = block_cells(block)
         features = pipeline.extractor.scaled(table)
         partition = Partition(table, Extraction(features), pipeline.extractor, pipeline.analyzer)
-        yield block, table, features, row_treatment(pipeline)(partition)
+        yield block, table, features, row_treatment(pipeline).answer(partition)
 
 
 def _on_disk(extractor: TableExtractor, blocks: BlockTable, dtype: type, scratch: Any) -> Any:

@@ -17,7 +17,7 @@ from softmeans.models.analyzers import make_analyzer
 from softmeans.models.result import Result
 from softmeans.pipeline import FuzzyPipeline
 from softmeans.treatments.base import Partition
-from softmeans.treatments.rows import membership_frame
+from softmeans.treatments.rows import Answer
 from softmeans.treatments.topics import Topics
 
 
@@ -179,7 +179,7 @@ class TextResult(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """Return the rows of `memberships.csv`."""
-        ours = membership_frame(self.memberships, self.labels).assign(empty=self.empty)
+        ours = Answer.of(self.memberships, self.labels).frame().assign(empty=self.empty)
         return beside(self.documents.rows, ours)
 
     def summary(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from softmeans.treatments.rows import membership_gap
+from softmeans.treatments.rows import Answer, membership_gap
 
 _SAMPLE_ROWS, _ROWS_A_CLUSTER, _AMBIGUOUS_ROWS = 4000, 20, 12
 
@@ -68,12 +68,11 @@ class Digest:
         """The mean membership of each cluster's own rows in it."""
         return self._membership_sums / np.maximum(self.sizes, 1)
 
-    def add(self, cells: pd.DataFrame, features: np.ndarray, answer: pd.DataFrame) -> None:
+    def add(self, cells: pd.DataFrame, features: np.ndarray, answer: Answer) -> None:
         """Take in the next block of rows, with what `LabelRows` made of them."""
-        labels, k = answer["cluster"].to_numpy(), len(self.sizes)
-        memberships = answer.iloc[:, 1:-1].to_numpy()
+        labels, memberships, k = answer.labels, answer.memberships, len(self.sizes)
         rows = Rows(self._seen + np.arange(len(cells)), cells, features, memberships, labels)
-        ambiguous = answer["ambiguous"].to_numpy() & (labels >= 0)
+        ambiguous = answer.ambiguous & (labels >= 0)
 
         chance = max(_SAMPLE_ROWS, _ROWS_A_CLUSTER * k) / self.n_rows
         drawn = self._generator.random(len(labels)) < chance

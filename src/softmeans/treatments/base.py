@@ -25,12 +25,15 @@ class Partition:
         The features, and their layout (index, shape, mask).
     extractor, analyzer : estimator
         The fitted first two stages.
+    fitted_labels : ndarray, optional
+        The labels, where the fit has already found them.
     """
 
     objects: Any
     extraction: Extraction
     extractor: Any
     analyzer: Any
+    fitted_labels: Any = None
 
     @cached_property
     def memberships(self) -> np.ndarray:
@@ -40,6 +43,8 @@ class Partition:
     @cached_property
     def labels(self) -> np.ndarray:
         """Each row's cluster; -1 for noise and for rows without values."""
+        if self.fitted_labels is not None:
+            return self.fitted_labels.copy()
         return self.analyzer.predict(self.extraction.features)
 
     @cached_property

@@ -1,6 +1,7 @@
 """Memberships as columns of a table."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,19 +30,24 @@ def _find_gaps(memberships: np.ndarray, gaps: np.ndarray) -> None:
         gaps[i] = first - second
 
 
-def membership_frame(
-    memberships: np.ndarray, labels: np.ndarray, gap: float = AMBIGUOUS_GAP
-) -> pd.DataFrame:
-    """Return the columns `cluster`, `membership_0`, ... and `ambiguous`."""
-    return answer_frame(memberships, labels, (membership_gap(memberships) < gap) | (labels < 0))
+class Answer(NamedTuple):
+    """Each row's cluster, its memberships, and whether it is ambiguous."""
 
+    labels: np.ndarray
+    memberships: np.ndarray
+    ambiguous: np.ndarray
 
-def answer_frame(
-    memberships: np.ndarray, labels: np.ndarray, ambiguous: np.ndarray
-) -> pd.DataFrame:
-    """The same columns, with the ambiguous rows given."""
-    shares = {f"membership_{cluster}": column for cluster, column in enumerate(memberships.T)}
-    return pd.DataFrame({"cluster": labels, **shares, "ambiguous": ambiguous})
+    @staticmethod
+    def of(memberships: np.ndarray, labels: np.ndarray, gap: float = AMBIGUOUS_GAP) -> "Answer":
+        return Answer(labels, memberships, (membership_gap(memberships) < gap) | (labels < 0))
+
+    def columns(self) -> dict[str, np.ndarray]:
+        """Return the columns `cluster`, `membership_0`, ... and `ambiguous`."""
+        shares = {f"membership_{j}": column for j, column in enumerate(self.memberships.T)}
+        return {"cluster": self.labels, **shares, "ambiguous": self.ambiguous}
+
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.columns())
 
 
 @dataclass(frozen=True)
@@ -61,15 +67,21 @@ class LabelRows:
 
     def __call__(self, partition: Partition) -> pd.DataFrame:
         """Return `cluster`, `membership_0`, ... and `ambiguous`, on the table's own index."""
-        frame = membership_frame(partition.memberships, partition.labels, self.gap)
-        features = partition.extraction.features
-        if isinstance(features, np.ndarray | pd.DataFrame):
-            missing = np.isnan(np.asarray(features))
-            if missing.any():
-                frame["ambiguous"] |= missing.mean(axis=1) > 0.5
+        frame = self.answer(partition).frame()
         index = partition.extraction.layout
         if isinstance(partition.objects, pd.DataFrame | pd.Series):
             index = partition.objects.index
         if isinstance(index, pd.Index) and len(index) == len(frame):
             frame.index = index
         return frame
+
+    def answer(self, partition: Partition) -> Answer:
+        """Return the same as arrays."""
+        answer = Answer.of(partition.memberships, partition.labels, self.gap)
+        features = partition.extraction.features
+        if isinstance(features, np.ndarray | pd.DataFrame):
+            missing = np.isnan(np.asarray(features))
+            if missing.any():
+                n_missing = missing.sum(axis=1, dtype=np.min_scalar_type(missing.shape[1]))
+                answer.ambiguous[n_missing > missing.shape[1] // 2] = True
+        return answer
