@@ -150,8 +150,9 @@ def test_medoids_of_many_rows_need_no_table_of_all_pairs():
     )
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_shapes_do_not_hide_a_collapse_on_wide_data(seed):
-    rows = blobs(np.pad([[-7, -7], [10, 0], [0, 10]], [(0, 0), (0, 78)]), 300, seed)
+@pytest.mark.parametrize("seed", [0, 1, 2, 10])
+@pytest.mark.parametrize("width", [8, 25, 80, 120])
+def test_shapes_do_not_hide_a_collapse_on_wide_data(width, seed):
+    rows = blobs(np.pad([[-7, -7], [10, 0], [0, 10]], [(0, 0), (0, width - 2)]), 300, seed)
     labels = sm.GustafsonKessel(3, random_state=0).fit_predict(rows)
     assert adjusted_rand_score(labels, np.arange(900) // 300) == 1

@@ -14,7 +14,7 @@ from softmeans.analyzer.search.fuzziness import (
     USUAL_M,
     Blur,
     blur_limit,
-    blur_of,
+    blur_to_choose_by,
     choose_m,
     first_m,
 )
@@ -102,7 +102,7 @@ class Fit:
         def blur_at(m: float) -> Blur:
             trials[m] = trial = self._best(starts, m)
             assert trial.outcome is not None
-            blur = blur_of(self.cycle, self.context.sample, trial.outcome.state)
+            blur = blur_to_choose_by(self.cycle, self.context.sample, trial.outcome.state)
             return blur if self.has_distinct_rows else blur._replace(overlap=0)
 
         top = first_m(self.context.view) if self.n_clusters > 1 else USUAL_M

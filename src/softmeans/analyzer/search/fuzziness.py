@@ -16,6 +16,8 @@ USUAL_M = 2.0
 BLURRED = 0.9
 # Shapes fit the noise, and so keep memberships apart even where all centers lie at the mean.
 BLURRED_WITH_SHAPES = 0.7
+# With no more features than this, the mean cannot attract the centers at the usual m.
+FEW_FEATURES = 3
 MOST_FITS = 8
 
 
@@ -46,9 +48,18 @@ def blur_of(cycle: Cycle, rows: Data, state: State) -> Blur:
     return Blur(objective, float(cosines[first, second]), float(sharpness), (first, second))
 
 
+def blur_to_choose_by(cycle: Cycle, rows: Data, state: State) -> Blur:
+    """On wide data, shapes can part clusters whose centers have collapsed. One shape must do."""
+    blur, shapes = blur_of(cycle, rows, state), state.clusters.get("covariances")
+    if shapes is None or rows.n_features <= FEW_FEATURES:
+        return blur
+    alike = state.with_clusters(covariances=np.repeat(shapes.mean(axis=0)[None], len(shapes), 0))
+    return blur._replace(overlap=max(blur.overlap, blur_of(cycle, rows, alike).overlap))
+
+
 def first_m(view: View) -> float:
     """Halfway to the m above which the mean attracts all centers (Yu, Cheng and Huang 2004)."""
-    if view.points.shape[1] <= 3:  # The eigenvalue below is at least 1/3.
+    if view.points.shape[1] <= FEW_FEATURES:  # The eigenvalue below is at least 1/3.
         return USUAL_M
     centered = view.centered()
     squares = np.vecdot(centered, centered) + view.residuals
