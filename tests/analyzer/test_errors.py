@@ -123,3 +123,15 @@ def test_warnings_point_at_the_callers_line():
         with pytest.warns(UserWarning, match="max_iter=1") as caught:
             getattr(FuzzyCMeans(3, m=2, init="random-centers", max_iter=1), method)(X)
         assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("has_gaps", [False, True])
+@pytest.mark.parametrize("shape", [(9000, 1), (9000, 3), (300, 70)])
+def test_an_infinite_value_is_found_wherever_it_lies(shape, has_gaps, order):
+    rows = np.asarray(np.random.default_rng(0).random(shape), order=order)
+    model = sm.FuzzyCMeans(2, m=1.1, random_state=0).fit(rows)
+    rows[0, 0] = np.nan if has_gaps else 0
+    rows[-1, -1] = -np.inf
+    with pytest.raises(ValueError, match="contains -inf"):
+        model.predict(rows)

@@ -24,7 +24,7 @@ def assert_same(model, centers, memberships, objective, rows=X, tol=1e-9):
     assert model.objective_ == pytest.approx(objective, rel=tol * 10)
 
 
-# Rows, features and clusters on both sides of the kernels' groups, chunks, tiles and GEMM.
+# Rows, features and clusters on both sides of the kernels' groups, chunks, pieces and tiles.
 SHAPES = [
     *[(n, 3, 4) for n in (5, 511, 512, 513, 2048, 2049, 30_247, 30_248, 70_001)],
     *[(700, p, k) for p in (1, 2, 4, 5, 8, 9, 16, 17) for k in (1, 3, 5)],
@@ -259,3 +259,14 @@ def test_each_part_can_be_a_few_lines_of_numpy():
         model = sm.FuzzyCMeans(3, m=1.6, **PLAIN | chosen).fit(X, sample_weight=W)
         places = order if "init" in chosen else slice(None)
         assert_same(model, centers[places], memberships[:, places], objective)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("k", [2, 3, 7])
+def test_a_far_origin_costs_wide_rows_no_digits(k, order):
+    rng = np.random.default_rng(k)
+    start = rng.integers(-99, 99, (k, 90)) / 8
+    rows = start[rng.integers(k, size=1500)] + rng.integers(-99, 99, (1500, 90)) / 8
+    far = np.asarray(rows + 2.0**40, order=order)  # Eighths are still exact there.
+    model = sm.FuzzyCMeans(m=1.2, **PLAIN | {"init": start + 2.0**40}).fit(far)
+    assert model.objective_history_[0] == pytest.approx(c_means(rows, start, 1.2, 1)[2], rel=1e-10)

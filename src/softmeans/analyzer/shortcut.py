@@ -12,7 +12,7 @@ from softmeans.engine.kernels import lanes
 from softmeans.engine.kernels.dense import add_products, squared_distances, weighted_total
 from softmeans.engine.kernels.gaps import add_present, scale_up
 from softmeans.engine.kernels.loading import Source, ahead_of, load_columns
-from softmeans.engine.kernels.rowwise import add_rows
+from softmeans.engine.kernels.rowwise import add_rows, measure_long_rows
 from softmeans.engine.points import Points
 from softmeans.engine.state import State, Sums
 from softmeans.engine.tile import Tile, piece_length
@@ -25,16 +25,19 @@ SHORTEST_PIECE = 256
 
 def sweep_plainly(tile: Tile, state: State, sums: Sums) -> bool:
     """Add a tile's sums, if it is large and pieces of it fit the cache."""
-    if type(tile) is not DenseTile or not tile.goes_in_pieces:
+    if not isinstance(tile, DenseTile) or not tile.goes_in_pieces:
         return False
     k, p, size = state.n_clusters, tile.n_features, tile.dtype.itemsize
     coverage, products = tile.coverage, None
+    has_long_rows = coverage is None and tile.has_long_rows
+    along_rows = has_long_rows and tile.works_in_place(k)
     n_lines = p + 2 * k + 2 + (0 if coverage is None else p)
-    if p * size * SHORTEST_PIECE <= PIECE_BYTES:
+    if p * size * SHORTEST_PIECE <= PIECE_BYTES and not along_rows:
         piece = min(max(PIECE_BYTES // (n_lines * size), SHORTEST_PIECE), LONGEST_PIECE)
         piece = piece_length(tile.n, -(-tile.n // piece), tile.dtype)
-    elif tile.has_long_rows():
+    elif has_long_rows:
         piece, products = 2 * lanes.BYTES // size, np.zeros((k, p + 1), tile.dtype)
+        piece *= max(PIECE_BYTES // (4 * piece * n_lines * size), 1)
     else:
         return False
     totals = sums.zeros("totals, mass", (k, p + 1))
@@ -46,6 +49,7 @@ def sweep_plainly(tile: Tile, state: State, sums: Sums) -> bool:
         tile.memory("pieces", n_lines * piece).reshape(n_lines, piece),
         totals,
         products,
+        along_rows or None,
         coverage,
         None if coverage is None else sums.zeros("partial mass", (k, p)),
     )
@@ -65,6 +69,7 @@ def _sweep_in_pieces(
     memory: np.ndarray,
     totals: np.ndarray,
     products: np.ndarray | None,
+    along_rows: bool | None,
     coverage: np.ndarray | None,
     partial_mass: np.ndarray | None,
 ) -> tuple[float, float]:
@@ -76,12 +81,15 @@ def _sweep_in_pieces(
         lines = memory.reshape(-1)[: n_lines * n].reshape(n_lines, n)
         d, weights, cost, rest = lines[:k], lines[k : 2 * k], lines[2 * k], lines[2 * k + 1 :]
         columns = rest[:p]
-        load_columns(source, first, columns)
         ahead = ahead_of(source, first + n)
-        if coverage is None:
+        if along_rows is not None:
+            measure_long_rows(source, first, centers, None, d)
+        elif coverage is None:
+            load_columns(source, first, columns)
             squared_distances(columns, centers, None, d, np.intp(0), ahead)
         else:
-            squared_distances(columns, centers, np.bool_(True), d, np.intp(0), ahead)
+            load_columns(source, first, columns)
+            squared_distances(columns, centers, np.bool_(False), d, np.intp(0), ahead)
             scale_up(d, coverage[first:])
         objective += share_out(d, m, m > LARGEST_PLAIN_M, w[first:], lines[:0], weights, cost)
         if products is not None:

@@ -48,7 +48,8 @@ class Summary:
         """The sample that a fit has drawn anyway, so that a stream can go on from there."""
         kept = context.stage_sample
         kept = kept if kept.rows.size <= MOST_VALUES_LEFT else context.sample
-        return Summary(kept.rows.astype(kept.dtype), kept.row_weights())
+        is_callers = kept.origins is None
+        return Summary(kept.rows.astype(kept.dtype, copy=is_callers), kept.row_weights())
 
     @staticmethod
     def of_centers(result: Result) -> "Summary":

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 from scipy.sparse import issparse
 
-from softmeans.engine.dense_tile import dense_tile_class
+from softmeans.engine.dense_tile import DenseTile
 from softmeans.engine.frame import Frame
 from softmeans.engine.kernels import loading
 from softmeans.engine.sparse_tile import SparseRows, SparseTile
@@ -203,7 +203,7 @@ class LocalData(Data):
         return tile_rows, tile_rows * span_tiles
 
     def _new_tile(self, capacity: int, n_clusters: int) -> Tile:
-        kind = SparseTile if self.is_sparse else dense_tile_class(self.n_features, n_clusters)
+        kind = SparseTile if self.is_sparse else DenseTile
         wholes = self._memo.setdefault(("wholes", n_clusters), {})
         shape, dtype = (n_clusters, self.n_rows), self.dtype
 

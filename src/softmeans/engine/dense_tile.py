@@ -1,11 +1,11 @@
-"""Tiles of dense rows: direct differences, or matrix products if rows and centers are many."""
+"""Tiles of dense rows."""
 
 import numpy as np
 
-from softmeans.engine.kernels import dense, gaps, lanes, loading, rowwise
+from softmeans.engine.kernels import columnwise, dense, gaps, lanes, loading, rowwise
 from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
-from softmeans.engine.tile import Tile
+from softmeans.engine.tile import Tile, refuse_infinity
 
 # A tile with more values than this is read in pieces, unless a part asks for its columns.
 MANY_VALUES = 16_384
@@ -23,10 +23,11 @@ class DenseTile(Tile):
         super()._resize(n)
         self._shift = self.frame.shift.astype(self.dtype)
         self._scale = self.frame.scale
+        self._row_bytes = self.n_features * self.dtype.itemsize
 
     def _read(self, is_complete: bool) -> None:
         self._use(self.raw)
-        if not is_complete and self.raw.dtype.kind == "f" and self._has_nan(self.source):
+        if not is_complete and self.raw.dtype.kind == "f" and not loading.is_finite(self.source):
             self._read_gaps()
         if self.frame.unit_rows and self.coverage is None:
             unit_rows = self.buffer("unit rows", self.n_features).reshape(self.raw.shape)
@@ -40,12 +41,13 @@ class DenseTile(Tile):
     def _use(self, rows: np.ndarray) -> None:
         self._unread = rows
         self._source: loading.Source | None = None
-        self._has_columns = self._has_rows = False
+        self._has_columns = False
 
     def _read_gaps(self) -> None:
         coverage = self.buffer("coverage", 1)[0]
-        gaps.measure_coverage(self.source, self._piece(), coverage)
-        self.empty = coverage == 0
+        if gaps.measure_coverage(self.source, coverage):
+            refuse_infinity(self.raw)
+        self.has_nan, self.empty = True, coverage == 0
         if self.empty.any() and (self.empty | (coverage == 1)).all():
             # Rows with no value get no weight. As copies of another, they suit every part.
             stand_in = np.nan_to_num(self.raw[self.empty.argmin()], nan=1)
@@ -77,10 +79,14 @@ class DenseTile(Tile):
         _, _, feature_step, _, _ = self.source
         return feature_step == 1
 
-    def has_long_rows(self, least_bytes: int = LONG_ROW_BYTES) -> bool:
-        """Whether the rows are complete and contiguous, and each fills vectors by itself."""
-        is_long = self.n_features * self.dtype.itemsize >= least_bytes
-        return is_long and self.coverage is None and self._lies_in_rows
+    @property
+    def has_long_rows(self) -> bool:
+        """Whether the rows are contiguous, and each fills vectors by itself."""
+        return self._row_bytes >= LONG_ROW_BYTES and self._lies_in_rows
+
+    def works_in_place(self, n_points: int) -> bool:
+        """Whether the points are so few that copying the rows would cost more than it saves."""
+        return self.goes_in_pieces and n_points <= min(self._row_bytes // lanes.BYTES, dense.GROUP)
 
     def _piece(self) -> np.ndarray:
         line_bytes = lanes.BYTES if self._lies_in_rows else SHORTEST_RUN_BYTES
@@ -104,10 +110,7 @@ class DenseTile(Tile):
         return self.columns.T
 
     def squared_lengths(self) -> np.ndarray:
-        if self.goes_in_pieces and self.has_long_rows(lanes.BYTES):
-            loading.load_rows(self.source, self.nothing, self._lengths)
-        else:
-            self.sum_squares(np.zeros((1, self.n_features), self.dtype), self._lengths[None])
+        self.sum_squares(np.zeros((1, self.n_features), self.dtype), self._lengths[None])
         return self._lengths
 
     def squared_distances(self, centers: Points) -> None:
@@ -123,8 +126,12 @@ class DenseTile(Tile):
 
     def sum_squares(self, points: np.ndarray, out: np.ndarray, have_gaps: bool = False) -> None:
         """Squared differences to each point, added up over the features that both have."""
-        has_gaps: dense.Gaps = True if have_gaps or self.coverage is not None else None
-        if self.goes_in_pieces:
+        has_gaps = have_gaps if have_gaps or self.coverage is not None else None
+        if self.works_in_place(len(points)) and self._lies_in_rows:
+            rowwise.measure_long_rows(self.source, 0, points, has_gaps, out)
+        elif self.works_in_place(len(points)):
+            columnwise.measure_columns(self.source, points, has_gaps, out)
+        elif self.goes_in_pieces:
             rowwise.measure_rows(self.source, points, has_gaps, self._piece(), out)
         else:
             dense.squared_distances(
@@ -137,49 +144,12 @@ class DenseTile(Tile):
         if self.coverage is not None:
             mass = sums.zeros("partial mass", (k, p))
             gaps.add_present(weights, self.columns, self.buffer("present", p), totals, mass)
-        elif self.goes_in_pieces and self.has_long_rows():
+        elif self.goes_in_pieces and self.has_long_rows:
             products = np.zeros((k, p + 1), self.dtype)
             rowwise.add_rows(self.source, 0, weights, products)
             totals += products
+        elif self.works_in_place(k) and not self._lies_in_rows:
+            columnwise.add_columns(self.source, weights, totals)
         else:
             _ = self.columns
             dense.add_products(weights, self.buffer("columns", p + 1), totals)
-
-
-class WideTile(DenseTile):
-    """Rows stay as they lie, and BLAS does the two products, unless values are missing."""
-
-    @property
-    def rows(self) -> np.ndarray:
-        if not self.has_long_rows():
-            return super().rows
-        rows = self.buffer("rows", self.n_features).reshape(self.raw.shape)
-        if not self._has_rows:
-            loading.load_rows(self.source, rows, self._lengths)
-            self._has_rows = True
-        return rows
-
-    def squared_distances(self, centers: Points) -> None:
-        if self.coverage is not None:
-            super().squared_distances(centers)
-            return
-        rows = self.rows
-        lengths = self._lengths if self._has_rows else self.squared_lengths()
-        with np.errstate(over="ignore", invalid="ignore"):  # Such cells are redone directly.
-            np.matmul(centers.array, rows.T, out=self.d)
-        dense.finish_gemm_distances(
-            rows, lengths, centers.array, centers.lengths, self._trusted_share, self.d
-        )
-
-    def add_weighted_rows(self, weights: np.ndarray, sums: Sums) -> None:
-        if self.coverage is not None:
-            super().add_weighted_rows(weights, sums)
-            return
-        totals = sums.zeros("totals, mass", (len(weights), self.n_features + 1))
-        totals[:, :-1] += weights @ self.rows
-        totals[:, -1] += weights.sum(axis=1)
-
-
-def dense_tile_class(n_features: int, n_clusters: int) -> type[DenseTile]:
-    """BLAS halves the arithmetic, but pays for packing its operands only if both are large."""
-    return WideTile if n_features > 64 and n_clusters > 32 else DenseTile

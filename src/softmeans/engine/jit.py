@@ -12,6 +12,7 @@ from numba.core.runtime import rtsys
 # Not "nnan" or "ninf": NaN is a missing value, and a far row's distance may overflow.
 # Not "arcp": a reciprocal can overflow where the ratio cannot.
 FAST_MATH = {"contract", "nsz", "reassoc"}
+EXACT_ORDER: Any = {"fastmath": FAST_MATH - {"reassoc"}, "error_model": "numpy"}
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

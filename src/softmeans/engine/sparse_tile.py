@@ -9,7 +9,7 @@ from softmeans.engine.kernels import loading, sparse
 from softmeans.engine.memory import padded_zeros
 from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
-from softmeans.engine.tile import Tile
+from softmeans.engine.tile import Tile, refuse_infinity
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,8 @@ class SparseTile(Tile):
     def _refuse_nan(self) -> None:
         source = loading.as_source(self._values[:, None], np.zeros(1, self.dtype))
         assert source is not None
-        if self._has_nan(source):
+        if not loading.is_finite(source):
+            refuse_infinity(self._values)
             raise ValueError(
                 "The sparse matrix X contains NaN. Missing values need a dense array: "
                 "pass X.toarray(), or remove those rows."
@@ -78,3 +79,8 @@ class SparseTile(Tile):
         totals = sums["totals by feature"]
         sparse.add_weighted_rows(self._values, self._indices, self._bounds, weights, totals)
         sums.add("mass", weights.sum(axis=1, dtype=np.float64))
+
+    @property
+    def _trusted_share(self) -> float:
+        """‖x‖² + ‖c‖² − 2 x·c keeps two thirds of its digits above this share of the lengths."""
+        return 5e-3 if self.dtype.itemsize == 4 else 1e-5

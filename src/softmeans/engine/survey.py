@@ -103,6 +103,8 @@ def with_own_frame(data: Data, shifts: bool, scales: bool) -> Data:
         peak = np.fmax.reduce(np.abs(np.array(bounds(data)) - shift), axis=None)
         result = framed(max(peak / headroom, min(usual, peak)) if peak > 0 else 1.0)
     result.is_complete = not census(result).has_nan
+    if (few := probe(data)) is not data:
+        result.remember("probe", lambda: result.like(few.rows, few.weights, origins=few.origins))
     return result
 
 

@@ -130,21 +130,6 @@ class Tile(ABC):
         dense.tally(labels.astype(np.int32, copy=False), self.w, sizes)
         return sizes[1:]
 
-    @property
-    def _trusted_share(self) -> float:
-        """‖x‖² + ‖c‖² − 2 x·c keeps two thirds of its digits above this share of the lengths."""
-        return 5e-3 if self.dtype.itemsize == 4 else 1e-5
-
-    def _has_nan(self, source: loading.Source) -> bool:
-        """Whether any value is NaN. An infinite one is an error."""
-        self.has_nan, infinity = loading.find_nonfinite(source)
-        if infinity:
-            raise ValueError(
-                f"X contains {infinity} (infinity), which has no distance to anything. "
-                "Remove those rows, or write NaN to mark the values as missing."
-            )
-        return self.has_nan
-
     @abstractmethod
     def _read(self, is_complete: bool) -> None:
         """Make `raw` ready for the methods below."""
@@ -164,6 +149,14 @@ class Tile(ABC):
     @abstractmethod
     def add_weighted_rows(self, weights: np.ndarray, sums: Sums) -> None:
         """Add up what `weighted_means` needs."""
+
+
+def refuse_infinity(values: np.ndarray) -> None:
+    if (infinite := values[np.isinf(values)]).size:
+        raise ValueError(
+            f"X contains {infinite.max()} (infinity), which has no distance to anything. "
+            "Remove those rows, or write NaN to mark the values as missing."
+        )
 
 
 def weighted_means(sums: Sums) -> np.ndarray:

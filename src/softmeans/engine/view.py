@@ -10,12 +10,16 @@ from sklearn.utils.extmath import row_norms
 
 from softmeans.engine.data import LocalData
 from softmeans.engine.intake import take_in
+from softmeans.engine.kernels.dense import add_products
+from softmeans.engine.kernels.loading import as_source
+from softmeans.engine.kernels.rowwise import add_rows
 from softmeans.engine.points import Points
 from softmeans.engine.tile import Tile
 
 # Above this many features, the few that a row lacks hardly move it.
 MOST_FEATURES_TO_FILL_BY_NEIGHBORS = 64
-POWER_STEPS = 3
+MOST_POWER_STEPS = 3
+CLEAR_LEAD = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +73,7 @@ def view_of(sample: LocalData, points: Any, n_clusters: int) -> View:
     if not sample.is_complete and np.isnan(points).any():
         points = _filled(points, n_donors=max(n_rows // 8, 150))
     if n_features > max(2 * n_dimensions, 64):
-        return _projected(points, weights, n_dimensions)
+        return _projected(points, weights, n_dimensions, n_clusters)
     return View(points.toarray() if sparse.issparse(points) else points, weights, np.zeros(n_rows))
 
 
@@ -93,18 +97,42 @@ def _filled(points: np.ndarray, n_donors: int) -> np.ndarray:
     return filled
 
 
-def _projected(points: Any, weights: np.ndarray, n_dimensions: int) -> View:
+def _projected(points: Any, weights: np.ndarray, n_dimensions: int, n_clusters: int) -> View:
     """Onto the leading directions about the frame's origin, where clusters differ most.
 
     Subspace iteration: scikit-learn's randomized SVD would take longer than many a whole fit.
     """
     n_rows = points.shape[0]
     projected = np.random.default_rng(0).standard_normal((n_rows, min(n_dimensions, n_rows)))
-    for _ in range(POWER_STEPS):
-        projected = points @ qr(points.T @ projected, mode="economic", check_finite=False)[0]
+    for step in range(MOST_POWER_STEPS):
+        axes = qr(_product(projected.T, points).T, mode="economic", check_finite=False)[0]
+        projected = _product(axes.T, points.T).T
+        if step and _has_come_out(projected, n_clusters - 1):
+            break
     lengths = row_norms(points, squared=True)
     residuals = lengths - row_norms(projected, squared=True)
     return View(projected, weights, np.where(residuals > 1e-12 * lengths, residuals, 0))
+
+
+def _product(few: np.ndarray, many: Any) -> np.ndarray:
+    """few @ many. With so few lines, BLAS would spend half of its time repacking `many`."""
+    if sparse.issparse(many):
+        return np.asarray(few @ many)
+    few, product = np.ascontiguousarray(few), np.zeros((len(few), many.shape[1] + 1))
+    if many.T.flags.c_contiguous:
+        add_products(few, many.T, product)
+    else:
+        add_rows(as_source(np.ascontiguousarray(many), np.zeros(many.shape[1])), 0, few, product)
+    return product[:, :-1]
+
+
+def _has_come_out(projected: np.ndarray, n_directions: int) -> bool:
+    """Whether as many directions as the clusters can span stand far above those after them."""
+    centered = projected - projected.mean(axis=0)
+    variances = np.linalg.eigvalsh(centered.T @ centered)[::-1]
+    if not 0 < n_directions < len(variances) - 1:
+        return False
+    return bool(variances[n_directions - 1] > CLEAR_LEAD * variances[n_directions + 1])
 
 
 def top_eigenvalue(vectors: np.ndarray, weights: np.ndarray) -> float:

@@ -54,16 +54,18 @@ def _add_up(lines: np.ndarray, lows: np.ndarray, highs: np.ndarray, found: np.nd
         # From the lowest value and in units of the range, a constant has a spread of exactly
         # zero, and no square overflows.
         line, low, unit = lines[j], lows[j], max(highs[j] - lows[j], 1e-300)
-        factor, count, total, fractions, squares = 1 / unit, 0.0, 0.0, 0.0, 0.0
+        factor, count, total, squares = 1 / unit, 0, 0.0, 0.0
         for i in range(len(line)):
-            value = np.float64(line[i])
-            count += 1.0 if value == value else 0.0
-            value = value if value == value else low
-            total += (value - low) * factor
-            fractions += 1.0 if value > np.floor(value) else 0.0
+            offset = (line[i] - low) * factor
+            count += line[i] == line[i]
+            total += offset if offset == offset else 0.0
         mean = total / count
         for i in range(len(line)):
             offset = (line[i] - low) * factor - mean
             squares += offset * offset if offset == offset else 0.0
         found[0, j], found[1, j] = count, low + unit * mean
-        found[2, j], found[3, j] = unit * np.sqrt(squares / count), fractions == 0
+        found[2, j], found[3, j] = unit * np.sqrt(squares / count), True
+        for i in range(len(line)):
+            if line[i] > np.floor(line[i]):
+                found[3, j] = False
+                break

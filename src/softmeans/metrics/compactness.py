@@ -10,7 +10,7 @@ from softmeans.engine.frame import Frame
 from softmeans.engine.intake import take_in
 from softmeans.engine.jit import kernel
 from softmeans.engine.kernels.dense import least_squared_gap, weighted_total
-from softmeans.engine.kernels.power import power
+from softmeans.engine.kernels.power import raise_and_weigh
 from softmeans.engine.points import Points
 from softmeans.engine.state import Sums
 from softmeans.engine.threads import single_threaded_blas
@@ -70,8 +70,8 @@ def _add_up(
     def visit(tile: Tile, sums: Sums) -> None:
         tile.squared_distances(points)
         rows = slice(tile.offset, tile.offset + tile.n)
-        tile.transpose_into(tile.weights, given.u[rows])
-        objective, weight = _add_costs(tile.weights, float(m), tile.w, tile.d)
+        tile.transpose_into(tile.u, given.u[rows])
+        objective, weight = _add_costs(tile.u, float(m), tile.w, tile.d, tile.weights)
         if math.isnan(objective):
             given.block(rows)  # Names the value that is no membership.
         sums.add("objective", objective)
@@ -86,20 +86,16 @@ def _add_up(
 
 
 @kernel
-def _add_costs(u: np.ndarray, m: float, w: np.ndarray, d: np.ndarray) -> tuple[float, float]:
-    """Turn u into w·u^m. Return Σ w·u^m·d, or NaN if some u is out of range, and Σ w."""
-    real = u.dtype.type
-    exponent, largest, objective, weight, n_bad = real(m), real(LARGEST), 0.0, 0.0, 0
+def _add_costs(
+    u: np.ndarray, m: float, w: np.ndarray, d: np.ndarray, weights: np.ndarray
+) -> tuple[float, float]:
+    """Leave w·u^m. Return Σ w·u^m·d, or NaN if some u is out of range, and Σ w."""
+    largest, objective, weight, n_bad = u.dtype.type(LARGEST), 0.0, 0.0, 0
     for j in range(len(u)):
         for i in range(len(w)):
             n_bad += not (u[j, i] >= 0) & (u[j, i] <= largest)
-        if m == 2:
-            for i in range(len(w)):
-                u[j, i] *= u[j, i] * w[i]
-        else:
-            for i in range(len(w)):
-                u[j, i] = power(u[j, i], exponent) * w[i]
-        objective += weighted_total(d[j], u[j])
+        raise_and_weigh(u[j : j + 1], m, w, weights[j : j + 1])
+        objective += weighted_total(d[j], weights[j])
     for i in range(len(w)):
         weight += w[i]
     return np.nan if n_bad else objective, weight

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from softmeans.engine.kernels.power import largest_exponent
+from softmeans.engine.kernels.power import largest_exponent, raise_and_weigh
 from softmeans.engine.state import State
 from softmeans.engine.tile import Tile
 from softmeans.parts.base import ANYTHING, Fuzzifier, Traits
@@ -28,9 +28,9 @@ class Power(Fuzzifier):
                 logarithms = state.m * np.log(tile.u) + gain
             ceiling = largest_exponent(tile.dtype) * math.log(2)
             np.exp(np.minimum(logarithms, ceiling), out=tile.weights)
+            tile.weights *= tile.w
         else:
-            tile.weights[:] = tile.u**state.m
-        tile.weights *= tile.w
+            raise_and_weigh(tile.u, state.m, tile.w, tile.weights)
 
 
 @dataclass(frozen=True)

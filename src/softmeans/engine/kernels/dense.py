@@ -4,8 +4,6 @@ The two main kernels work on four clusters at a time; a group that runs past the
 repeats it. Offsets are unsigned because a check for negative indices stops vectorization.
 """
 
-from typing import Literal
-
 import numpy as np
 from numba import uint64
 
@@ -16,8 +14,8 @@ GROUP = 4
 # Rows at a time, so that a few lines of them stay in the first-level cache.
 CHUNK = 512
 
-Gaps = Literal[True] | None
-"""Whether values may be missing. Unlike False, None is compiled out of the inner loop."""
+Gaps = bool | None
+"""None if no row lacks a value, which is compiled out. Else whether the centers may lack some."""
 Ahead = tuple[np.ndarray, int, int, int]
 """The memory to ask for, as one line: where to start, and the steps for a row and a feature."""
 Four = tuple[float, float, float, float]
@@ -27,7 +25,7 @@ Four = tuple[float, float, float, float]
 def squared_distances(
     columns: np.ndarray, centers: np.ndarray, gaps: Gaps, out: np.ndarray, at: int, ahead: Ahead
 ) -> None:
-    """out[j, at + i] = ‖column i − center j‖². With `gaps`, a NaN in either counts as 0.
+    """out[j, at + i] = ‖column i − center j‖². With `gaps`, a NaN difference counts as 0.
 
     Meanwhile it asks for as many rows `ahead`, so that memory and arithmetic work side by side.
     """
@@ -45,8 +43,10 @@ def squared_distances(
                 x = load(columns, f, i)
                 g0, g1 = x - centers[uint64(j0), f], x - centers[uint64(j1), f]
                 g2, g3 = x - centers[uint64(j2), f], x - centers[uint64(j3), f]
-                if gaps is not None:
-                    g0, g1, g2, g3 = known(g0), known(g1), known(g2), known(g3)
+                if gaps is not None and gaps:
+                    g0, g1, g2, g3 = known(g0, g0), known(g1, g1), known(g2, g2), known(g3, g3)
+                elif gaps is not None:  # One test serves all four.
+                    g0, g1, g2, g3 = known(g0, x), known(g1, x), known(g2, x), known(g3, x)
                 d0, d1, d2, d3 = d0 + g0 * g0, d1 + g1 * g1, d2 + g2 * g2, d3 + g3 * g3
             store(out, j3, at + i, d3)
             store(out, j2, at + i, d2)
@@ -95,35 +95,9 @@ def absolute_distances(columns: np.ndarray, centers: np.ndarray, out: np.ndarray
         for j in range(len(out)):
             total = zeros(out)
             for f in range(len(columns)):
-                total = total + abs(known(load(columns, f, i) - centers[j, f]))
+                gap = load(columns, f, i) - centers[j, f]
+                total = total + abs(known(gap, gap))
             store(out, j, i, total)
-
-
-@kernel
-def finish_gemm_distances(
-    rows: np.ndarray,
-    lengths: np.ndarray,
-    centers: np.ndarray,
-    center_lengths: np.ndarray,
-    trusted_share: float,
-    out: np.ndarray,
-) -> None:
-    """Turn dot products into squared distances, and redo directly the cells that cancelled."""
-    share = out.dtype.type(trusted_share)
-    for j in range(out.shape[0]):
-        center_length = center_lengths[j]
-        n_cancelled = 0
-        for i in range(out.shape[1]):
-            both = lengths[i] + center_length
-            out[j, i] = both - out[j, i] - out[j, i]
-            n_cancelled += not out[j, i] > share * both
-        for i in range(out.shape[1] if n_cancelled else 0):
-            if not out[j, i] > share * (lengths[i] + center_length):
-                total = out.dtype.type(0)
-                for f in range(rows.shape[1]):
-                    gap = rows[i, f] - centers[j, f]
-                    total += gap * gap
-                out[j, i] = total
 
 
 @kernel

@@ -5,23 +5,48 @@ from numba import uint64
 
 from softmeans.engine.jit import kernel
 from softmeans.engine.kernels.dense import add_products
-from softmeans.engine.kernels.loading import Source, load_columns
+from softmeans.engine.kernels.lanes import (
+    VALUES_AHEAD,
+    known,
+    line_width,
+    line_zeros,
+    load_line,
+    prefetch,
+    sum_of,
+)
+from softmeans.engine.kernels.loading import Source
 
 
 @kernel
-def measure_coverage(source: Source, piece: np.ndarray, coverage: np.ndarray) -> None:
-    """Leave each row's share of present values."""
-    zero, one = piece.dtype.type(0), piece.dtype.type(1)
-    for first in range(0, len(coverage), piece.shape[1]):
-        load_columns(source, first, piece)
-        shares = coverage[first : first + piece.shape[1]]
-        for i in range(len(shares)):
-            shares[i] = zero
-        for feature in range(len(piece)):
-            for i in range(len(shares)):
-                shares[i] += one if piece[feature, i] == piece[feature, i] else zero
-        for i in range(len(shares)):
-            shares[i] /= len(piece)
+def measure_coverage(source: Source, coverage: np.ndarray) -> bool:
+    """Leave each row's share of present values. Return whether any of those is infinite."""
+    memory, n_rows, step, shift, _ = source
+    n_features, zero, one = len(shift), memory.dtype.type(0), memory.dtype.type(1)
+    trace = zero  # Of present values times zero, which only an infinite one spoils.
+    if step > 1:
+        for f in range(n_features):
+            column = memory[f * step :]
+            for i in range(n_rows):
+                is_present = column[i] == column[i]
+                coverage[i] = (coverage[i] if f else zero) + (one if is_present else zero)
+                trace += (column[i] if is_present else zero) * zero
+    else:
+        raw, padding = memory.reshape(n_rows, n_features), -n_features % line_width(memory)
+        traces = line_zeros(raw)
+        for i in range(n_rows):
+            counts = line_zeros(raw)
+            for f in range(0, n_features, line_width(raw)):
+                prefetch(raw, i, f + VALUES_AHEAD)
+                x = load_line(raw, i, f)
+                counts, traces = (
+                    counts + known(line_zeros(raw) + one, x),
+                    traces + known(x * zero, x),
+                )
+            coverage[i] = sum_of(counts) - padding
+        trace = sum_of(traces)
+    for i in range(n_rows):
+        coverage[i] /= n_features
+    return bool(trace != 0)
 
 
 @kernel

@@ -22,6 +22,7 @@ BYTES = 128 if "+avx512f" in (vars(config)["CPU_FEATURES"] or get_host_cpu_featu
 # For loops that only multiply and add, and so can spend half of 32 registers on four totals.
 LONG_BYTES = 256 if BYTES == 128 else 64
 SQUARE = 8
+VALUES_AHEAD = 512  # How far a `prefetch` must look, for memory to answer in time.
 INDEX = ir.IntType(32)
 
 _intrinsic: Callable[[Any], Any] = intrinsic
@@ -81,7 +82,7 @@ def _sized(n_bytes: int) -> tuple[Any, Any, Any]:
 
 width, zeros, load = _sized(BYTES)
 long_width, long_zeros, load_long = _sized(LONG_BYTES)
-line_width, _, load_line = _sized(CACHE_LINE)
+line_width, line_zeros, load_line = _sized(CACHE_LINE)
 
 
 @_intrinsic
@@ -185,16 +186,26 @@ overload(abs)(lambda x: (lambda x: _magnitudes(x)) if isinstance(x, Lanes) else 
 
 
 @_intrinsic
-def known(_: Any, lanes: Any) -> Any:
-    """The lanes, with 0 for NaN."""
-
+def sum_of(_: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         (values,) = arguments
-        return builder.select(
-            builder.fcmp_ordered("ord", values, values), values, values.type(None)
-        )
+        while (half := values.type.count // 2) > 0:
+            parts = (_indices(range(first, first + half)) for first in (0, half))
+            values = builder.fadd(*(builder.shuffle_vector(values, values, at) for at in parts))
+        return builder.extract_element(values, INDEX(0))
 
-    return lanes(lanes), generate
+    return lanes.dtype(lanes), generate
+
+
+@_intrinsic
+def known(_: Any, lanes: Any, witnesses: Any) -> Any:
+    """The lanes, with 0 where the witness is NaN."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values, by = arguments
+        return builder.select(builder.fcmp_ordered("ord", by, by), values, values.type(None))
+
+    return lanes(lanes, lanes), generate
 
 
 def _locate(

@@ -8,6 +8,8 @@ from softmeans.engine.jit import kernel
 from softmeans.engine.kernels.dense import Ahead
 from softmeans.engine.kernels.lanes import SQUARE, transpose_square, width
 
+VALUES_AT_ONCE = 8192
+
 Source = tuple[np.ndarray, int, int, np.ndarray, float]
 """Rows as they lie, in the one form that kernels are compiled for: their memory, their number,
 the step from one feature to the next (1 if rows are contiguous), and the frame's shift and scale.
@@ -61,22 +63,21 @@ def ahead_of(source: Source, first: int) -> Ahead:
 
 
 @kernel
-def find_nonfinite(source: Source) -> tuple[bool, float]:
-    """Whether any value is NaN; and an infinite value, or 0 if there is none."""
+def is_finite(source: Source) -> bool:
+    """Whether no value is NaN or infinite. It stops soon after one that is."""
     memory, n_rows, step, shift, _ = source
     n_lines, length = (len(shift), n_rows) if step > 1 else (1, len(memory))
-    has_nan = has_highest = has_lowest = False
+    zero = memory.dtype.type(0)
     for line in range(n_lines):
-        values = memory[line * step : line * step + length]
-        # Only a value that is not finite leaves a trace in this sum, which is the fastest test.
-        trace = zero = memory.dtype.type(0)
-        for i in range(length):
-            trace += values[i] * zero
-        for i in range(length if trace != 0 else 0):
-            has_nan |= values[i] != values[i]
-            has_highest |= values[i] == np.inf
-            has_lowest |= values[i] == -np.inf
-    return has_nan, np.inf if has_highest else -np.inf if has_lowest else 0.0
+        for first in range(line * step, line * step + length, VALUES_AT_ONCE):
+            values = memory[first : min(first + VALUES_AT_ONCE, line * step + length)]
+            # Only a value that is not finite leaves a trace in this sum, which is the fastest test.
+            trace = zero
+            for i in range(len(values)):
+                trace += values[i] * zero
+            if trace != 0:
+                return False
+    return True
 
 
 @kernel
@@ -85,22 +86,6 @@ def store_rows(lines: np.ndarray, rows: np.ndarray) -> None:
     for i in range(rows.shape[0]):
         for j in range(len(lines)):
             rows[i, j] = lines[j, i]
-
-
-@kernel
-def load_rows(source: Source, rows: np.ndarray, lengths: np.ndarray) -> None:
-    """Leave each contiguous row's squared length, and a copy of it unless `rows` is empty."""
-    memory, n_rows, _, shift, scale = source
-    raw, factor = memory.reshape(n_rows, len(shift)), rows.dtype.type(scale)
-    copies = rows.size > 0
-    for i in range(n_rows):
-        total = rows.dtype.type(0)
-        for feature in range(len(shift)):
-            value = (raw[i, feature] - shift[feature]) * factor
-            if copies:
-                rows[i, feature] = value
-            total += value * value
-        lengths[i] = total
 
 
 @kernel

@@ -7,10 +7,9 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload, register_jitable
 
-from softmeans.engine.jit import FAST_MATH
+from softmeans.engine.jit import EXACT_ORDER, kernel
 
 LN_2 = math.log(2)
-EXACT_ORDER: Any = {"fastmath": FAST_MATH - {"reassoc"}, "error_model": "numpy"}
 
 
 def largest_exponent(dtype: Any) -> int:
@@ -62,6 +61,19 @@ def _vectorizable_power(base: Any, exponent: Any) -> Any:
         return result if (base > real(0)) & (logarithm > floor) else real(0)
 
     return compute
+
+
+@kernel
+def raise_and_weigh(u: np.ndarray, m: float, w: np.ndarray, out: np.ndarray) -> None:
+    """out = w·u^m, for a line of memberships for each cluster."""
+    exponent = u.dtype.type(m)
+    for j in range(len(u)):
+        if m == 2:
+            for i in range(len(w)):
+                out[j, i] = u[j, i] * u[j, i] * w[i]
+        else:
+            for i in range(len(w)):
+                out[j, i] = power(u[j, i], exponent) * w[i]
 
 
 def _fitted(function: Any, low: float, high: float, n_terms: int, real: Any) -> tuple[Any, ...]:

@@ -5,7 +5,19 @@ from numba import uint64
 
 from softmeans.engine.jit import kernel
 from softmeans.engine.kernels.dense import GROUP, Gaps, squared_distances
-from softmeans.engine.kernels.lanes import load_long, long_width, long_zeros, store
+from softmeans.engine.kernels.lanes import (
+    VALUES_AHEAD,
+    known,
+    load,
+    load_long,
+    long_width,
+    long_zeros,
+    prefetch,
+    store,
+    sum_of,
+    width,
+    zeros,
+)
 from softmeans.engine.kernels.loading import Source, ahead_of, load_columns
 
 ROWS_AT_ONCE = 64
@@ -21,6 +33,33 @@ def measure_rows(
         squared_distances(
             piece, centers, gaps, out, first, ahead_of(source, first + piece.shape[1])
         )
+
+
+@kernel
+def measure_long_rows(
+    source: Source, first: int, centers: np.ndarray, gaps: Gaps, out: np.ndarray
+) -> None:
+    """Squared distances along the contiguous rows from `first` on, two rows by two centers."""
+    memory, n_rows, _, origins, scale = source
+    raw = memory.reshape(n_rows, len(origins))[first : first + out.shape[1]]
+    shift, step = origins.reshape(1, len(origins)), width(memory)
+    for i0 in range(0, len(raw), 2):
+        i1 = min(i0 + 1, len(raw) - 1)
+        for j0 in range(0, len(centers), 2):
+            j1 = min(j0 + 1, len(centers) - 1)
+            d0 = d1 = d2 = d3 = zeros(raw)
+            for f in range(0, raw.shape[1], step):
+                if j0 == 0:
+                    for line in range(4):
+                        prefetch(raw, i0 + 2, VALUES_AHEAD + 2 * f + line * step // 2)
+                origin, a, b = load(shift, 0, f), load(centers, j0, f), load(centers, j1, f)
+                x, y = (load(raw, i0, f) - origin) * scale, (load(raw, i1, f) - origin) * scale
+                g0, g1, g2, g3 = x - a, x - b, y - a, y - b
+                if gaps is not None:
+                    g0, g1, g2, g3 = known(g0, g0), known(g1, g1), known(g2, g2), known(g3, g3)
+                d0, d1, d2, d3 = d0 + g0 * g0, d1 + g1 * g1, d2 + g2 * g2, d3 + g3 * g3
+            out[j0, i0], out[j1, i0] = sum_of(d0), sum_of(d1)
+            out[j0, i1], out[j1, i1] = sum_of(d2), sum_of(d3)
 
 
 @kernel
