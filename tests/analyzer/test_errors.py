@@ -130,7 +130,7 @@ def test_warnings_point_at_the_callers_line():
 @pytest.mark.parametrize("shape", [(9000, 1), (9000, 3), (300, 70)])
 def test_an_infinite_value_is_found_wherever_it_lies(shape, has_gaps, order):
     rows = np.asarray(np.random.default_rng(0).random(shape), order=order)
-    model = sm.FuzzyCMeans(2, m=1.1, random_state=0).fit(rows)
+    model = sm.FuzzyCMeans(init=rows[:2], m=2, max_iter=0).fit(rows)
     rows[0, 0] = np.nan if has_gaps else 0
     rows[-1, -1] = -np.inf
     with pytest.raises(ValueError, match="contains -inf"):
