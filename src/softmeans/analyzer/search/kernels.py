@@ -6,6 +6,8 @@ from softmeans.engine.jit import kernel
 from softmeans.engine.kernels.dense import find_nearest
 
 SPLIT_STEPS = 4
+FEW_MOVED = 0.2
+LEAST_GAIN = 0.1
 
 
 @kernel
@@ -72,18 +74,23 @@ def refine(
 ) -> float:
     """Lloyd's steps, until the error stalls. Only centers that left `measured` are measured."""
     n_clusters, n_features = centers.shape
-    totals = np.empty((n_clusters, n_features + 1))
+    totals, has_moved = np.empty((n_clusters, n_features + 1)), np.empty(n_clusters, np.bool_)
     error = np.inf
     for step in range(n_steps + 1):
+        n_moved = 0
         for j in range(n_clusters):
-            has_moved = False
+            has_moved[j] = False
             for f in range(n_features):
-                has_moved |= measured[j, f] != centers[j, f]
+                has_moved[j] |= measured[j, f] != centers[j, f]
                 measured[j, f], totals[j, f] = centers[j, f], 0.0
             totals[j, n_features] = 0.0
-            if has_moved:
+            if has_moved[j]:
                 _measure(columns, centers[j], d[j])
-        find_nearest(d, nearest, labels)
+                n_moved += 1
+        if n_moved < FEW_MOVED * n_clusters:
+            _mend_nearest(d, has_moved, nearest, labels)
+        else:
+            find_nearest(d, nearest, labels)
         before, error = error, 0.0
         for i in range(len(w)):
             error += w[i] * nearest[i]
@@ -95,9 +102,31 @@ def refine(
             for f in range(n_features):
                 totals[label, f] += weight * points[i, f]
         for j in range(n_clusters):
-            for f in range(n_features if totals[j, n_features] > 0 else 0):
-                centers[j, f] = totals[j, f] / totals[j, n_features]
+            mass, gain = totals[j, n_features], 0.0
+            for f in range(n_features):
+                gain += mass * (totals[j, f] / mass - centers[j, f]) ** 2
+            # A center that would only creep stays, so that a step costs little but near a swap.
+            for f in range(n_features if gain > LEAST_GAIN * tol * error else 0):
+                centers[j, f] = totals[j, f] / mass
     return error
+
+
+@kernel
+def _mend_nearest(
+    d: np.ndarray, has_moved: np.ndarray, nearest: np.ndarray, labels: np.ndarray
+) -> None:
+    """Bring each row's nearest center up to date, after a few lines of `d` have changed."""
+    for i in range(len(labels)):
+        if has_moved[labels[i]] and d[labels[i], i] > nearest[i]:
+            least, label = np.inf, 0
+            for j in range(len(d)):
+                label, least = (j, d[j, i]) if d[j, i] < least else (label, least)
+            nearest[i], labels[i] = least, label
+    for j in range(len(d)):
+        for i in range(len(labels) if has_moved[j] else 0):
+            distance, least, label = d[j, i], nearest[i], labels[i]
+            labels[i] = j if distance <= least else label
+            nearest[i] = min(distance, least)
 
 
 @kernel
