@@ -93,6 +93,15 @@ def test_noise_is_called_noise(birds):
     assert "no distinct clusters" not in cluster_table(birds, 3).report()
 
 
+def test_many_small_clusters_are_not_called_noise():
+    rng = np.random.default_rng(0)
+    page = cluster_table(
+        rng.random((80, 2)).repeat(5, 0) + rng.normal(0, 1e-4, (400, 2)), 80
+    ).report()
+    assert "no distinct clusters" not in page
+    assert "The rings are the centers" in page
+
+
 @pytest.mark.parametrize(
     ("values", "texts"),
     [

@@ -17,6 +17,7 @@ from softmeans.treatments.rows import membership_gap
 
 STABLE, UNRELIABLE = 0.85, 0.6
 """Above the first a cluster counts as stable; below the second it should not be trusted."""
+MOST_NUMBERED = 60
 _MOST_TICKS = 30
 
 
@@ -69,9 +70,13 @@ def plot_map(
     colors = membership_colors(shares[order])
     x, y = rows[order].T
     ax.scatter(x, y, c=colors, s=size, linewidths=0, rasterized=len(rows) > 500)
-    for cluster, (spot, color) in enumerate(zip(spots, cluster_colors(len(spots)), strict=True)):
-        ring = {"boxstyle": "circle,pad=0.3", "facecolor": "white", "edgecolor": color, "lw": 2}
-        ax.text(spot[0], spot[1], str(cluster), ha="center", va="center", weight="bold", bbox=ring)
+    rims = cluster_colors(len(spots))
+    if len(spots) > MOST_NUMBERED:  # Numbers would hide the rows.
+        ax.scatter(spots[:, 0], spots[:, 1], c="white", s=2 * size, edgecolors=rims.tolist())
+    else:
+        for cluster, ((x, y), rim) in enumerate(zip(spots, rims, strict=True)):
+            ring = {"boxstyle": "circle,pad=0.3", "facecolor": "white", "edgecolor": rim, "lw": 2}
+            ax.text(x, y, str(cluster), ha="center", va="center", weight="bold", bbox=ring)
     ax.update_datalim(spots)
     ax.autoscale_view()
     ax.set_xlabel(names[0], parse_math=False)

@@ -67,6 +67,7 @@ def table_report(result: Any) -> str:
         digest=digest,
         listed=listed,
         by_rows=by_rows,
+        is_numbered=len(centers) <= plots.MOST_NUMBERED,
         cards=[
             {
                 "cluster": cluster,
