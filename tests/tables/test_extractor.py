@@ -138,3 +138,30 @@ def test_new_tables_are_matched_by_name_and_left_unchanged():
 def test_errors_name_the_cause(extractor, message):
     with pytest.raises(ValueError, match=message):
         extractor.fit(pd.DataFrame({"length": [1.5, 2, 4], "name": ["x", "y", "x"]}))
+
+
+@pytest.mark.parametrize("scale", ["columns", "rows"])
+def test_float32_stays_float32_and_loses_no_digits_to_its_mean(scale):
+    narrow = (BASE + 3000).astype(np.float32)
+    features = TableExtractor(scale=scale).fit_transform(narrow)
+    assert features.dtype == np.float32
+    assert_allclose(features, zscore(narrow.astype(float), int(scale == "rows")), atol=1e-6)
+    assert TableExtractor().fit_transform(narrow.assign(d=BASE["a"])).dtype == np.float64
+
+
+def test_typed_columns_are_doubted_as_text_is_and_stay_unchanged():
+    table = BASE.copy()
+    table.loc[3, "a"], table.loc[5, "b"] = np.inf, -999
+    before = table.copy()
+    with pytest.warns(UserWarning, match="Column") as caught:
+        features = TableExtractor().fit_transform(table)
+    first, second = (str(each.message) for each in caught)
+    assert "'a' has 'inf' in row 4" in first
+    assert "'b' has -999" in second
+    assert_allclose(features, zscore(table.replace(np.inf, np.nan), nan_policy="omit"))
+    assert table.equals(before)
+
+
+def test_an_excluded_column_need_not_be_readable():
+    table = BASE.assign(price=["1,234", "2,345"] * 30)
+    assert TableExtractor(exclude="price").fit(table).columns_ == [*"abc"]

@@ -60,7 +60,7 @@ class Data(ABC):
     @property
     def values_per_row(self) -> float:
         """What a row costs to keep. A sparse one stores its indices too."""
-        return 2 * self.rows.nnz / self.n_rows + 1 if self.is_sparse else self.n_features
+        return 2 * self.rows.nnz / max(self.n_rows, 1) + 1 if self.is_sparse else self.n_features
 
     def in_frame(self, frame: Frame) -> Self:
         return replace(self, frame=frame)
@@ -188,8 +188,7 @@ class LocalData(Data):
         They depend on the data's shape alone, and spans are added in order,
         so the number of threads never changes a result.
         """
-        width = 2 * self.rows.nnz // max(self.n_rows, 1) if self.is_sparse else self.n_features
-        row_bytes = (width + 2 * n_clusters + 2) * self.dtype.itemsize
+        row_bytes = (int(self.values_per_row) + 2 * n_clusters + 2) * self.dtype.itemsize
         longest = min(max(TILE_BYTES // row_bytes, SHORTEST_TILE), LONGEST_TILE)
         n_tiles = -(-self.n_rows // longest)
         if n_tiles <= 1:

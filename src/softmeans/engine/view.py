@@ -79,11 +79,15 @@ def view_of(sample: LocalData, points: Any, n_clusters: int) -> View:
 
 def _filled(points: np.ndarray, n_donors: int) -> np.ndarray:
     """Take each missing value from a row nearby. Only the searches see these guesses."""
-    gaps = np.isnan(points)
-    means = np.where(gaps, 0, points).sum(axis=0) / np.maximum((~gaps).sum(axis=0), 1)
-    filled, counts = np.where(gaps, means, points), gaps.sum(axis=1)
+    gaps, filled = np.isnan(points), np.array(points, order="C")
+    places = np.flatnonzero(gaps)
+    rows, columns = np.divmod(places, points.shape[1])
+    filled.put(places, 0)
+    n_known = len(points) - np.bincount(columns, minlength=points.shape[1])
+    filled.put(places, (filled.sum(axis=0) / np.maximum(n_known, 1))[columns])
     if points.shape[1] > MOST_FEATURES_TO_FILL_BY_NEIGHBORS:
         return filled
+    counts = np.bincount(rows, minlength=len(points))
     fullest = np.flatnonzero(counts <= np.median(counts))
     donors = Points(filled[fullest[:: -(-len(fullest) // n_donors)]], filled.dtype)
 

@@ -190,7 +190,7 @@ def is_zero_padded(column: pd.Series) -> bool:
 def _is_numbers(column: pd.Series, reading: Reading) -> bool:
     if column.dtype.kind in "biuf":
         return column.dtype.kind != "b"
-    if is_zero_padded(column):
+    if not reading.marks and is_zero_padded(column):
         return False
     words, numbers = int(reading.words.sum()), reading.count
     # A few slips, or a word or two of the author's own for "missing", leave it a number column.

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from softmeans.extractors.numbers import is_number, is_quantity
-from softmeans.io.layout import TOP_ROWS, Row, filled, find_layout, skipped
+from softmeans.io.layout import TOP_ROWS, Row, filled, find_layout, skipped, top_row_count
 
 _SEPARATORS = "\t;|, "
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -91,7 +91,7 @@ def _top_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
         rows.append(row)
         line_counts.append(reader.line_num)
         n_cells += len(row)
-        if n_cells > 100_000 and len(rows) >= 20:
+        if len(rows) >= top_row_count(n_cells // len(rows)):
             break
     return rows, line_counts
 

@@ -132,7 +132,8 @@ def _read_content(
         cells, names, notes, separator = split_text(decode(content, name), name, header)
     cells, more_notes = drop_non_data(cells, names, prose)
     # Margins in a sheet, and separators at the ends of lines, are no columns.
-    kept = [i for i, cell in enumerate(names) if filled([cell]) or (cells.iloc[:, i] != "").any()]
+    is_used = (cells.head(1).to_numpy() != "").any(axis=0) | [bool(filled([n])) for n in names]
+    kept = [at for at, used in enumerate(is_used) if used or (cells.iloc[:, at] != "").any()]
     return Table(
         name,
         cells.iloc[:, kept],

@@ -51,8 +51,8 @@ def _euclidean_totals(
     rows -= np.nan_to_num(rows[0])  # On wide data, products would cancel far from the origin.
     gaps, present, usual = np.isnan(rows), None, 0.0
     if gaps.any():
-        present = (~gaps).astype(np.float64)
-        usual = 2 * float(np.ma.masked_array(rows, gaps).var(axis=0).mean())
+        present = (~gaps).astype(np.float32)  # Counts are exact in it, and twice as fast.
+        usual = 2 * float(np.nanvar(rows[:, ~gaps.all(axis=0)], axis=0).mean())
     bounds = np.searchsorted(labels, np.arange(labels[-1] + 2))
     totals = np.zeros((len(bounds) - 1, len(rows)))
 
@@ -66,8 +66,8 @@ def _euclidean_totals(
                 tile.squared_distances(points)
             else:
                 cast(DenseTile, tile).sum_squares(points.array, tile.d, have_gaps=True)
-                np.matmul(present[block], present[start : start + tile.n].T, out=tile.u)
-                _scale_up(tile.d, tile.u, rows.shape[1], usual)
+                shared = present[block] @ present[start : start + tile.n].T
+                _scale_up(tile.d, shared, rows.shape[1], usual)
             own = sums.zeros("own", (len(totals), len(points.array)))
             _add_pairs(tile.d, is_squared, first, start, labels, bounds, w, totals, own)
 

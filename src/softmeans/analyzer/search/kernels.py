@@ -7,6 +7,7 @@ from softmeans.engine.kernels.dense import find_nearest
 
 SPLIT_STEPS = 4
 FEW_MOVED = 0.2
+MANY_CLUSTERS = 32
 LEAST_GAIN = 0.1
 
 
@@ -75,7 +76,8 @@ def refine(
     """Lloyd's steps, until the error stalls. Only centers that left `measured` are measured."""
     n_clusters, n_features = centers.shape
     totals, has_moved = np.empty((n_clusters, n_features + 1)), np.empty(n_clusters, np.bool_)
-    error = np.inf
+    # Among many centers, one that would only creep stays, so that a swap costs little far from it.
+    error, least_gain = np.inf, LEAST_GAIN * tol if n_clusters > MANY_CLUSTERS else 0.0
     for step in range(n_steps + 1):
         n_moved = 0
         for j in range(n_clusters):
@@ -105,8 +107,7 @@ def refine(
             mass, gain = totals[j, n_features], 0.0
             for f in range(n_features):
                 gain += mass * (totals[j, f] / mass - centers[j, f]) ** 2
-            # A center that would only creep stays, so that a step costs little but near a swap.
-            for f in range(n_features if gain > LEAST_GAIN * tol * error else 0):
+            for f in range(n_features if gain > least_gain * error else 0):
                 centers[j, f] = totals[j, f] / mass
     return error
 
