@@ -90,3 +90,9 @@ def test_predicting_leaves_an_estimator_its_column_names(birds):
     model = FuzzyCMeans(3, random_state=0).fit(rows)
     assert_array_equal(predict_table(model, birds.loc[rows.index]).labels, model.labels_)
     assert model.feature_names_in_.tolist() == ["bill", "depth"]
+
+
+def test_renaming_the_labels_leaves_the_summary_alone():
+    result = cluster_table(np.repeat([[0.5, 0.1], [9.5, 7.3]], [20, 30], axis=0), 2)
+    result.labels += 1
+    assert result.sizes == [20, 30]

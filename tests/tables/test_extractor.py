@@ -165,3 +165,16 @@ def test_typed_columns_are_doubted_as_text_is_and_stay_unchanged():
 def test_an_excluded_column_need_not_be_readable():
     table = BASE.assign(price=["1,234", "2,345"] * 30)
     assert TableExtractor(exclude="price").fit(table).columns_ == [*"abc"]
+
+
+def test_sparse_columns_are_read():
+    features = TableExtractor().fit_transform(BASE.astype(pd.SparseDtype(float, 0)))
+    assert_allclose(features, zscore(BASE))
+
+
+@pytest.mark.parametrize("unit", [1, 1e-50])
+def test_z_scores_beyond_float32_stay_right(unit):
+    fitted, new = BASE * unit, BASE.astype(np.float32)
+    new.loc[0, "c"] = 1e37
+    expected = (new.astype(float) - fitted.mean()) / fitted.std(ddof=0)
+    assert_allclose(TableExtractor().fit(fitted).transform(new), expected, rtol=1e-9)

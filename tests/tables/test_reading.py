@@ -372,3 +372,14 @@ def test_a_failing_system_is_not_blamed_on_the_file(tmp_path, monkeypatch):
     monkeypatch.setattr("pyarrow.parquet.ParquetFile", fail)
     with pytest.raises(OSError, match="Too many open files"):
         read_table(tmp_path / "rows.parquet")
+
+
+@pytest.mark.parametrize("is_padded", [False, True])
+@pytest.mark.parametrize(("width", "n_titles"), [(400, 50), (3000, 40)])
+def test_a_wide_table_keeps_its_header_below_many_titles(tmp_path, width, n_titles, is_padded):
+    table = pd.DataFrame(np.random.default_rng(0).random((130, width)).round(2)).add_prefix("v")
+    title = "Setting of the run" + "," * (width - 1) * is_padded + "\n"
+    (tmp_path / "wide.csv").write_text(title * n_titles + table.to_csv(index=False))
+    found = read_table(tmp_path / "wide.csv")
+    assert found.names == list(table.columns)
+    assert len(found.cells) == len(table)

@@ -9,7 +9,7 @@ import numpy as np
 from softmeans.engine.dense_tile import DenseTile
 from softmeans.engine.jit import kernel
 from softmeans.engine.kernels import lanes
-from softmeans.engine.kernels.dense import add_products, squared_distances, weighted_total
+from softmeans.engine.kernels.dense import IN_ROWS, add_products, squared_distances, weighted_total
 from softmeans.engine.kernels.gaps import add_present, scale_up
 from softmeans.engine.kernels.loading import Source, ahead_of, load_columns
 from softmeans.engine.kernels.rowwise import add_rows, measure_long_rows
@@ -19,6 +19,7 @@ from softmeans.engine.tile import Tile, piece_length
 from softmeans.parts.memberships.shares import LARGEST_PLAIN_M, share_out
 
 PIECE_BYTES = 500_000
+LONG_ROWS_BYTES = 125_000  # They are read twice as they lie, and must stay near meanwhile.
 LONGEST_PIECE = 1024
 SHORTEST_PIECE = 256
 
@@ -37,7 +38,7 @@ def sweep_plainly(tile: Tile, state: State, sums: Sums) -> bool:
         piece = piece_length(tile.n, -(-tile.n // piece), tile.dtype)
     elif has_long_rows:
         piece, products = 2 * lanes.BYTES // size, np.zeros((k, p + 1), tile.dtype)
-        piece *= max(PIECE_BYTES // (4 * piece * n_lines * size), 1)
+        piece *= max(LONG_ROWS_BYTES // (piece * n_lines * size), 1)
     else:
         return False
     totals = sums.zeros("totals, mass", (k, p + 1))
@@ -81,16 +82,16 @@ def _sweep_in_pieces(
         lines = memory.reshape(-1)[: n_lines * n].reshape(n_lines, n)
         d, weights, cost, rest = lines[:k], lines[k : 2 * k], lines[2 * k], lines[2 * k + 1 :]
         columns = rest[:p]
-        ahead = ahead_of(source, first + n)
         if along_rows is not None:
             measure_long_rows(source, first, centers, None, d)
-        elif coverage is None:
-            load_columns(source, first, columns)
-            squared_distances(columns, centers, None, d, np.intp(0), ahead)
         else:
             load_columns(source, first, columns)
-            squared_distances(columns, centers, np.bool_(False), d, np.intp(0), ahead)
-            scale_up(d, coverage[first:])
+            ahead = ahead_of(source, first + n)
+            if coverage is None:
+                squared_distances(columns, centers, None, d, np.intp(0), ahead)
+            else:
+                squared_distances(columns, centers, np.intp(IN_ROWS), d, np.intp(0), ahead)
+                scale_up(d, coverage[first:])
         objective += share_out(d, m, m > LARGEST_PLAIN_M, w[first:], lines[:0], weights, cost)
         if products is not None:
             add_rows(source, first, weights, products)

@@ -126,7 +126,8 @@ class DenseTile(Tile):
 
     def sum_squares(self, points: np.ndarray, out: np.ndarray, have_gaps: bool = False) -> None:
         """Squared differences to each point, added up over the features that both have."""
-        has_gaps = have_gaps if have_gaps or self.coverage is not None else None
+        in_rows = None if self.coverage is None else dense.IN_ROWS
+        has_gaps = dense.IN_CENTERS_TOO if have_gaps else in_rows
         if self.works_in_place(len(points)) and self._lies_in_rows:
             rowwise.measure_long_rows(self.source, 0, points, has_gaps, out)
         elif self.works_in_place(len(points)):

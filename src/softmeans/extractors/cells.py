@@ -47,6 +47,7 @@ class Cells:
         kinds = {t: isinstance(t, np.dtype) and t.kind in "iuf" for t in set(self._types)}
         self._is_plain = np.fromiter(map(kinds.__getitem__, self._types), bool)
         self._readings: dict[str, Reading] = {}
+        # The tallies of all columns, with NaN for those that nobody has asked about.
         self._figures = np.full((len(Tallies._fields), len(names)), np.nan)
 
     @cached_property
@@ -66,11 +67,12 @@ class Cells:
     def precision(self, names: list[str]) -> type[np.floating]:
         """Return float32 if these columns hold nothing finer, and else float64."""
         types = set(self._types[self._places_of(names)])
-        return np.float32 if all(t.kind == "f" and t.itemsize <= 4 for t in types) else np.float64
+        is_narrow = all(t.kind == "f" and getattr(t, "itemsize", 8) <= 4 for t in types)
+        return np.float32 if is_narrow else np.float64
 
-    def lines(self, names: list[str]) -> np.ndarray:
-        """Return the `numbers` of some columns, a line for each. Do not change them."""
-        lines = self._unchecked_lines(names)
+    def stacked(self, names: list[str]) -> np.ndarray:
+        """Return the `numbers` of some columns, as the rows of an array. Do not change them."""
+        lines = self._with_infinities(names)
         if self._tallies(names, lines).n_infinite.any():
             return np.where(np.isinf(lines), np.nan, lines)
         return lines
@@ -133,7 +135,7 @@ class Cells:
             return np.arange(len(names))
         return np.fromiter(map(self._places.__getitem__, names), np.intp)
 
-    def _unchecked_lines(self, names: list[str]) -> np.ndarray:
+    def _with_infinities(self, names: list[str]) -> np.ndarray:
         places, dtype = self._places_of(names), self.precision(names)
         if self._is_plain[places].all():
             chosen = self.cells if names == self.names else self.cells.iloc[:, places]
@@ -144,7 +146,7 @@ class Cells:
         places = self._places_of(names)
         if np.isnan(self._figures[0, places]).any():
             self._figures[:, places] = tally(
-                self._unchecked_lines(names) if lines is None else lines
+                self._with_infinities(names) if lines is None else lines
             )
         return Tallies(*self._figures[:, places])
 

@@ -30,6 +30,8 @@ _DATE_TEXT = re.compile(
 )
 
 _GLANCE = 20  # Rows that mostly spare a look at all.
+_EVEN = 1e-6  # How much the steps of a counter may differ.
+_LEAST_DATE = 1e4
 
 Names = str | Iterable[Any]
 
@@ -158,14 +160,16 @@ def _kind_of_text(column: pd.Series) -> str:
 def _not_measured(table: Cells, names: list[str]) -> Iterator[tuple[str, str]]:
     """Yield the columns of numbers that are no measurements, each with the reason."""
     found = table.tallies(names)
-    # Fractions measure something, unless they are flat, as large as dates, or evenly spaced.
+    # Most columns need no closer look. `_role` wants whole numbers, dates, or an even rise,
+    # whose mean lies in the middle, as a constant's does.
     with np.errstate(invalid="ignore"):
         half = found.high / 2 - found.low / 2
-        is_lopsided = abs(found.mean - found.low - half) > 1e-4 * half
-    places = np.flatnonzero((found.is_whole > 0) | ~is_lopsided | (found.low > 1e4)).tolist()
+        is_centered = abs(found.mean - found.low - half) <= 100 * _EVEN * half
+    is_suspect = (found.is_whole > 0) | (found.low > _LEAST_DATE) | is_centered
+    places = np.flatnonzero(is_suspect | (found.n_values == 0)).tolist()
     if not places:
         return
-    for at, line in zip(places, table.lines([names[at] for at in places]), strict=True):
+    for at, line in zip(places, table.stacked([names[at] for at in places]), strict=True):
         name, low, high, is_whole = names[at], found.low[at], found.high[at], found.is_whole[at]
         numbers = line if found.n_values[at] == len(line) else line[~np.isnan(line)]
         if low > high:
@@ -182,7 +186,7 @@ def _role(name: str, numbers: np.ndarray, low: float, high: float, is_whole: boo
     """Recognize numbers that tell when, which or what kind, and not how much."""
     n = len(numbers)
     words = re.findall(r"[^\W_]+|#", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()) or [""]
-    if words[-1] in _DATES and "per" not in words and low > 1e4:
+    if words[-1] in _DATES and "per" not in words and low > _LEAST_DATE:
         return "date"
     if words[-1] in _MOMENTS and low > 5e8 and high < 4 * low:  # Counted from 1970.
         return "date"
@@ -213,7 +217,7 @@ def _rises_evenly(numbers: np.ndarray) -> bool:
     step = numbers[1] - numbers[0]
     parts = numbers[:_GLANCE], numbers
     return bool(step > 0) and all(
-        (abs(np.diff(part) - step) <= 1e-6 * step).all() for part in parts
+        (abs(np.diff(part) - step) <= _EVEN * step).all() for part in parts
     )
 
 

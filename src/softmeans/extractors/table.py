@@ -4,6 +4,7 @@ import functools
 import itertools
 import warnings
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
@@ -136,7 +137,7 @@ class TableExtractor(Extractor):
     def scaled(self, table: Cells) -> np.ndarray:
         """Return the scaled measurements, and warn of nothing."""
         names = self.columns_in(table)
-        lines = table.lines(names)
+        lines = table.stacked(names)
         _require_numbers(table, names)
         mean: Any = 0.0
         unit: Any = 1.0
@@ -145,8 +146,7 @@ class TableExtractor(Extractor):
         elif self.scale == "rows":
             count, mean, std = tally(lines.T).moments[..., None]
             unit = np.where((count >= 3) & (std > 0), std, np.nan)
-        features = np.subtract(lines.T, mean, out=np.empty_like(lines.T))
-        features /= np.asarray(unit, features.dtype)
+        features = _standardized(lines.T, mean, unit)
         if self.whole_rows:
             features[np.isnan(features).any(axis=1)] = np.nan
         return features
@@ -180,6 +180,16 @@ def as_cells(table: Any) -> Cells:
         return table
     frame = as_frame(table)
     return Cells(frame, column_names(frame.columns.tolist()))
+
+
+def _standardized(numbers: np.ndarray, mean: Any, unit: Any) -> np.ndarray:
+    """In the numbers' own precision, unless its range is too small for the result."""
+    if numbers.dtype == np.float32:
+        with suppress(FloatingPointError), np.errstate(over="raise", under="raise"):
+            offsets = np.subtract(numbers, mean, out=np.empty_like(numbers))
+            return np.divide(offsets, np.asarray(unit).astype(np.float32), out=offsets)
+    offsets = np.subtract(numbers, mean, dtype=np.float64)
+    return np.divide(offsets, unit, out=offsets)
 
 
 def _moments(table: Cells, names: list[str]) -> np.ndarray:

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from softmeans.extractors.numbers import is_number, is_quantity
-from softmeans.io.layout import TOP_ROWS, Row, filled, find_layout, skipped, top_row_count
+from softmeans.io.layout import TOP_ROWS, Row, filled, find_layout, skipped
 
 _SEPARATORS = "\t;|, "
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
@@ -86,12 +86,13 @@ def _reader(text: str, separator: str, strict: bool = False) -> "csv._reader":  
 def _top_rows(text: str, separator: str) -> tuple[list[list[str]], list[int]]:
     """Return the first rows, and the number of the line on which each ends."""
     reader = _reader(text, separator)
-    rows, line_counts, n_cells = [], [], 0
+    rows, line_counts, n_wide = [], [], 0
     for row in itertools.islice(reader, TOP_ROWS):
         rows.append(row)
         line_counts.append(reader.line_num)
-        n_cells += len(row)
-        if len(rows) >= top_row_count(n_cells // len(rows)):
+        # Each cell costs time, so stop once wide rows of numbers far outnumber all that is above.
+        n_wide += len(row) > 100 and any(map(is_number, row[-10:]))
+        if n_wide >= max(20_000 / max(len(row), 1), 0.8 * len(rows), 20):
             break
     return rows, line_counts
 

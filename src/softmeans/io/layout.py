@@ -15,7 +15,6 @@ Row = Sequence[Any]
 
 TOP_ROWS = 200
 """How many rows it takes to see the layout."""
-_TOP_CELLS = 20_000
 _UNIT = re.compile(
     r"[(\[].*[)\]]|%|°[CF]?|[kcmµn]?[gmslLVAW][²³23]?|min|h|k?Hz|k?Pa|USD|EUR|\w{1,4}/\w{1,4}"
 )
@@ -30,11 +29,6 @@ class Layout:
     header: int | None
     start: int
     notes: list[str]
-
-
-def top_row_count(width: int) -> int:
-    """Return how many rows to look at. Each cell costs time, so fewer of a wide table."""
-    return min(max(_TOP_CELLS // max(width, 1), 20), TOP_ROWS)
 
 
 def filled(row: Row) -> list[str]:
@@ -165,7 +159,7 @@ def drop_non_data(
         cells = cells[~(blank | repeated)]
     if prose:
         return cells.reset_index(drop=True), notes
-    top = cells.head(top_row_count(cells.shape[1])).to_numpy().tolist()
+    top = cells.head(TOP_ROWS).to_numpy().tolist()
     typical = np.median([len(filled(row)) for row in top] or [0])
     has_totals = sum(_is_total(row) for row in top) > len(top) / 10 + 2  # Then they are data.
     has_remarks = typical > 1 or sum(any(map(is_number, row)) for row in top) > len(top) / 2

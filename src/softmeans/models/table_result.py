@@ -165,10 +165,15 @@ class TableResult(TableSummary):
     features: np.ndarray
     table: Table
 
+    def __post_init__(self) -> None:
+        # The digest is made only when needed, and by then the caller may have changed the labels.
+        self._found = Answer(self.labels.copy(), self.memberships, self.ambiguous.copy())
+        super().__post_init__()
+
     @cached_property
     def digest(self) -> Digest:
-        digest = Digest(*self.memberships.shape)
-        digest.add(self.table.cells, self.features, self._answer)
+        digest = Digest(*self._found.memberships.shape)
+        digest.add(self.table.cells, self.features, self._found)
         return digest
 
     def to_frame(self) -> pd.DataFrame:

@@ -105,7 +105,7 @@ def refine(
                 totals[label, f] += weight * points[i, f]
         for j in range(n_clusters):
             mass, gain = totals[j, n_features], 0.0
-            for f in range(n_features):
+            for f in range(n_features if mass > 0 else 0):
                 gain += mass * (totals[j, f] / mass - centers[j, f]) ** 2
             for f in range(n_features if gain > least_gain * error else 0):
                 centers[j, f] = totals[j, f] / mass

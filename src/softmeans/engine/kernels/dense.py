@@ -14,8 +14,9 @@ GROUP = 4
 # Rows at a time, so that a few lines of them stay in the first-level cache.
 CHUNK = 512
 
-Gaps = bool | None
-"""None if no row lacks a value, which is compiled out. Else whether the centers may lack some."""
+IN_ROWS, IN_CENTERS_TOO = 1, 2
+Gaps = int | None
+"""Where values may be missing. Unlike a third number, None is compiled out of the inner loop."""
 Ahead = tuple[np.ndarray, int, int, int]
 """The memory to ask for, as one line: where to start, and the steps for a row and a feature."""
 Four = tuple[float, float, float, float]
@@ -43,7 +44,7 @@ def squared_distances(
                 x = load(columns, f, i)
                 g0, g1 = x - centers[uint64(j0), f], x - centers[uint64(j1), f]
                 g2, g3 = x - centers[uint64(j2), f], x - centers[uint64(j3), f]
-                if gaps is not None and gaps:
+                if gaps is not None and gaps == IN_CENTERS_TOO:
                     g0, g1, g2, g3 = known(g0, g0), known(g1, g1), known(g2, g2), known(g3, g3)
                 elif gaps is not None:  # One test serves all four.
                     g0, g1, g2, g3 = known(g0, x), known(g1, x), known(g2, x), known(g3, x)
