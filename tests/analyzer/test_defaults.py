@@ -156,3 +156,9 @@ def test_shapes_do_not_hide_a_collapse_on_wide_data(width, seed):
     rows = blobs(np.pad([[-7, -7], [10, 0], [0, 10]], [(0, 0), (0, width - 2)]), 300, seed)
     labels = sm.GustafsonKessel(3, random_state=0).fit_predict(rows)
     assert adjusted_rand_score(labels, np.arange(900) // 300) == 1
+
+
+def test_wide_rows_of_long_doubles_are_clustered():
+    rows = blobs(20 * np.eye(3, 90), 40, 0).astype(np.longdouble)
+    labels = sm.FuzzyCMeans(3, random_state=0).fit_predict(rows)
+    assert adjusted_rand_score(labels, np.arange(120) // 40) == 1

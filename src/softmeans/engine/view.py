@@ -62,7 +62,7 @@ def framed_rows(sample: LocalData) -> Any:
         return sparse.vstack(pieces, format="csr", dtype=np.float64)
     if sample.frame.unit_rows or not sample.is_complete:
         return sample.collect(lambda tile: tile.rows, 1, (sample.n_features,), np.float64)
-    return sample.frame.enter(sample.rows)
+    return sample.frame.enter(sample.rows).astype(np.float64, copy=False)
 
 
 def view_of(sample: LocalData, points: Any, n_clusters: int) -> View:
