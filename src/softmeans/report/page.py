@@ -13,6 +13,7 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from PIL import Image
 
+from softmeans.analyzer.search.structure import COUNTS
 from softmeans.report.numbers import counted, format_number
 from softmeans.report.palette import cluster_colors
 from softmeans.report.plots import plot_selection
@@ -90,6 +91,7 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals["MOST_TESTED"] = max(COUNTS)
     environment.filters |= {
         "number": format_number,
         "counted": counted,

@@ -4,7 +4,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from softmeans.engine.jit import EXACT_ORDER, kernel
-from softmeans.engine.kernels.dense import Gaps
+from softmeans.engine.kernels.dense import Gaps, add_mass
 from softmeans.engine.kernels.lanes import line_width, prefetch
 from softmeans.engine.kernels.loading import Source
 
@@ -20,9 +20,10 @@ def _in_frame(value: float, origin: float, factor: float) -> float:
 
 
 @register_jitable(inline="always")
-def _ask_for(flat: np.ndarray, start: int, count: int) -> None:
-    """The processor does not foresee the jump from one column to the next."""
-    for at in range(start, start + count, line_width(flat)):
+def _ask_ahead(flat: np.ndarray, n_rows: int, step: int, f: int, first: int) -> None:
+    """Ask for the same rows of a later column, since the processor does not foresee the jump."""
+    start = (f + COLUMNS_AHEAD) * step + first
+    for at in range(start, start + min(ROWS_AT_ONCE, n_rows - first), line_width(flat)):
         prefetch(flat, 0, at)
 
 
@@ -35,7 +36,7 @@ def measure_columns(source: Source, centers: np.ndarray, gaps: Gaps, out: np.nda
     for first in range(0, n_rows, ROWS_AT_ONCE):
         for f in range(len(shift)):
             column, origin = memory[f * step + first :], shift[f]
-            _ask_for(flat, (f + COLUMNS_AHEAD) * step + first, min(ROWS_AT_ONCE, n_rows - first))
+            _ask_ahead(flat, n_rows, step, f, first)
             for j in range(len(centers)):
                 line, center = out[j][first : first + ROWS_AT_ONCE], centers[j, f]
                 for i in range(len(line)):
@@ -54,14 +55,10 @@ def add_columns(source: Source, weights: np.ndarray, totals: np.ndarray) -> None
     for first in range(0, n_rows, ROWS_AT_ONCE):
         for f in range(len(shift)):
             column, origin = memory[f * step + first :], shift[f]
-            _ask_for(flat, (f + COLUMNS_AHEAD) * step + first, min(ROWS_AT_ONCE, n_rows - first))
+            _ask_ahead(flat, n_rows, step, f, first)
             for j in range(len(weights)):
                 line, total = weights[j][first : first + ROWS_AT_ONCE], zero
                 for i in range(len(line)):
                     total += line[i] * _in_frame(column[i], origin, factor)
                 totals[j, f] += total
-    for j in range(len(weights)):
-        mass = 0.0
-        for i in range(n_rows):
-            mass += weights[j, i]
-        totals[j, -1] += mass
+    add_mass(weights, totals)

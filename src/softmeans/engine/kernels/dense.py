@@ -90,6 +90,16 @@ def add_products(weights: np.ndarray, columns: np.ndarray, out: np.ndarray) -> N
 
 
 @kernel
+def add_mass(weights: np.ndarray, totals: np.ndarray) -> None:
+    """Add each cluster's weights, summed in float64, to the last column of `totals`."""
+    for j in range(len(weights)):
+        mass = 0.0
+        for i in range(weights.shape[1]):
+            mass += weights[j, i]
+        totals[j, -1] += mass
+
+
+@kernel
 def absolute_distances(columns: np.ndarray, centers: np.ndarray, out: np.ndarray) -> None:
     """out[j, i] = Σ |column i − center j|, over the values that are present."""
     for i in range(0, columns.shape[1], width(out)):

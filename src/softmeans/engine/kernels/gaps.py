@@ -38,10 +38,8 @@ def measure_coverage(source: Source, coverage: np.ndarray) -> bool:
             for f in range(0, n_features, line_width(raw)):
                 prefetch(raw, i, f + VALUES_AHEAD)
                 x = load_line(raw, i, f)
-                counts, traces = (
-                    counts + known(line_zeros(raw) + one, x),
-                    traces + known(x * zero, x),
-                )
+                counts += known(line_zeros(raw) + one, x)
+                traces += known(x * zero, x)
             coverage[i] = sum_of(counts) - padding
         trace = sum_of(traces)
     for i in range(n_rows):

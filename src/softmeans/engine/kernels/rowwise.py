@@ -4,7 +4,7 @@ import numpy as np
 from numba import uint64
 
 from softmeans.engine.jit import kernel
-from softmeans.engine.kernels.dense import GROUP, Gaps, squared_distances
+from softmeans.engine.kernels.dense import GROUP, Gaps, add_mass, squared_distances
 from softmeans.engine.kernels.lanes import (
     VALUES_AHEAD,
     known,
@@ -85,8 +85,4 @@ def add_rows(source: Source, first_row: int, weights: np.ndarray, totals: np.nda
                 store(totals, j2, f, t2)
                 store(totals, j1, f, t1)
                 store(totals, j0, f, t0)
-    for j in range(last + 1):
-        mass = 0.0
-        for i in range(weights.shape[1]):
-            mass += weights[j, i]
-        totals[j, -1] += mass
+    add_mass(weights, totals)
